@@ -1,0 +1,62 @@
+# The default preset: the paper's demos and grids whole, at 112 px, for a CPU.
+# Other config files are merged over this one. config/README.md explains every key.
+results: results
+build: [rot, trans]
+seeds: [0]
+
+render: {resolution: 112, detail: reduced}
+training: {steps: 600, batch_size: 32, learning_rate: 1.0e-3, backbone_learning_rate: 3.0e-4}
+
+layouts:
+  fixed: {}
+  scattered:
+    scatter: {x_m: [-0.18, 0.08], y_m: [-0.18, 0.18], min_gap_m: 0.18}
+
+grids:
+  rotation:
+    axes:
+      theta_deg: {first: 0, last: 25, count: 8}
+      phi_deg: [0, 45, 90, 135, 180, 225, 270, 315]
+    episodes: 3
+  translation:
+    axes:
+      dx_m: [-0.15, -0.075, 0, 0.075, 0.15]
+      dy_m: [-0.10, -0.05, 0, 0.05, 0.10]
+    episodes: 1
+  # Training cameras. As grids to evaluate on, they use the validation starts.
+  five_cameras:
+    axes: {dx_m: [-0.10, 0.10], dy_m: [-0.075, 0.075]}
+    poses: [{}]
+    episodes: 10
+    starts: validation
+  stock_camera: {poses: [{}], episodes: 24, starts: validation}
+
+datasets:
+  translation_vp: {cameras: five_cameras, demos: 50}
+  single_camera: {cameras: stock_camera, demos: 50}
+  rotation_vp: {cameras: rotation, demos: 640, validation_demos: 64}
+
+augmentations:
+  none: {}
+  crop: {shift_px: 80}
+  perspective: {perspective: 0.15}
+  rotation: {rotation_deg: 10}
+  shear: {shear: 0.10}
+  all: {rotation_deg: 10, shear: 0.10, perspective: 0.10, shift_px: 35, window: 0.85}
+
+models:
+  # The paper's main comparison, and the control that it lacks.
+  none: {label: No augmentation, augmentation: none}
+  crop: {label: Crop, augmentation: crop}
+  all: {label: All augmentations, augmentation: all}
+  blind: {label: Blind (no image), network: {backbone: null}}
+
+  # The same where a policy has to see.
+  none_scattered: {label: No augmentation, layout: scattered, augmentation: none}
+  crop_scattered: {label: Crop, layout: scattered, augmentation: crop}
+  all_scattered: {label: All augmentations, layout: scattered, augmentation: all}
+  blind_scattered: {label: Blind (no image), layout: scattered, network: {backbone: null}}
+
+tables:
+  rot: {kind: rotation, grid: rotation, models: [none, all, crop], controls: [blind]}
+  trans: {kind: translation, grid: translation, models: [none, all, crop], controls: [blind]}

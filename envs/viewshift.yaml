@@ -1,0 +1,193 @@
+# Written by envs/freeze.py.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - absl-py==2.5.1
+      - annotated-doc==0.0.7
+      - annotated-types==0.9.0
+      - antlr4-python3-runtime==4.9.3
+      - anyio==4.17.0
+      - argparse-dataclass==2.0.0
+      - ast-serialize==0.13.1
+      - attrs==26.2.0
+      - bddl==1.0.1
+      - black==26.12.0
+      - certifi==2026.10.19.post1
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - cloudpickle==3.1.3
+      - conda-inject==1.3.2
+      - configargparse==1.10.2
+      - connection-pool==0.0.3
+      - contourpy==1.3.3
+      - cuda-bindings==13.5.1; sys_platform == "linux"
+      - cuda-pathfinder==1.10.2; sys_platform == "linux"
+      - cuda-toolkit==13.0.3.0; sys_platform == "linux"
+      - cwevals==0.0.1b3
+      - cycler==0.12.1
+      - distro==1.9.0
+      - docutils==0.22.4
+      - dpath==2.2.0
+      - easydict==1.15
+      - editables==0.6
+      - einops==0.8.2
+      - etils==1.15.0
+      - farama-notifications==0.0.6
+      - fast-simplification==0.2.0
+      - fastjsonschema==2.22.3
+      - filelock==4.7.0
+      - flatbuffers==26.12.11
+      - fonttools==4.69.1
+      - fsspec==2026.9.0
+      - ftfy==6.3.1
+      - future==1.0.0
+      - gitdb==4.0.12
+      - gitpython==3.2.1
+      - glfw==2.11.1
+      - greenlet==3.5.6
+      - grimp==3.21
+      - gymnasium==1.4.0
+      - h11==0.16.0
+      - h5py==3.16.0
+      - hatchling==1.33.0
+      - hf-libero==0.1.6
+      - hf-xet==1.8.2
+      - httpcore==1.0.9
+      - httpcore2==2.18.4
+      - httpx==0.29.0
+      - httpx2==2.18.4
+      - huggingface-hub==2.9.0
+      - humanfriendly==10.1
+      - hydra-core==1.3.8
+      - idna==3.22
+      - imageio==2.39.0
+      - imageio-ffmpeg==0.8.2
+      - immutables==0.21
+      - import-linter==2.18
+      - iniconfig==2.3.1
+      - jinja2==3.1.6
+      - jsonschema==4.26.0
+      - jsonschema-specifications==2025.9.1
+      - jupyter-core==5.9.1
+      - jupytext==1.19.8
+      - kernels==0.19.3
+      - kiwisolver==1.5.1
+      - librt==0.17.0
+      - llvmlite==0.50.0
+      - markdown-it-py==4.4.0
+      - markupsafe==3.0.4
+      - matplotlib==3.11.2
+      - mdit-py-plugins==0.8.0
+      - mdurl==0.1.2
+      - ml-dtypes==0.7.0
+      - mpmath==1.3.0
+      - mujoco==3.3.7
+      - mypy==2.5.0
+      - mypy-extensions==1.2.0
+      - nbformat==5.11.1
+      - networkx==3.6.1
+      - numba==0.68.1
+      - numpy==2.4.6
+      - nvidia-cublas==13.1.1.3; sys_platform == "linux"
+      - nvidia-cuda-cupti==13.0.85; sys_platform == "linux"
+      - nvidia-cuda-nvrtc==13.0.88; sys_platform == "linux"
+      - nvidia-cuda-runtime==13.0.96; sys_platform == "linux"
+      - nvidia-cudnn-cu13==9.24.0.43; sys_platform == "linux"
+      - nvidia-cufft==12.0.0.61; sys_platform == "linux"
+      - nvidia-cufile==1.15.1.6; sys_platform == "linux"
+      - nvidia-curand==10.4.0.35; sys_platform == "linux"
+      - nvidia-cusolver==12.0.4.66; sys_platform == "linux"
+      - nvidia-cusparse==12.6.3.3; sys_platform == "linux"
+      - nvidia-cusparselt-cu13==0.8.1; sys_platform == "linux"
+      - nvidia-nccl-cu13==2.30.7; sys_platform == "linux"
+      - nvidia-nvjitlink==13.5.79; sys_platform == "linux"
+      - nvidia-nvshmem-cu13==3.4.5; sys_platform == "linux"
+      - nvidia-nvtx==13.0.85; sys_platform == "linux"
+      - omegaconf==2.3.1
+      - onnx==1.24.0
+      - onnx-ir==1.2.0
+      - onnxruntime==1.32.0
+      - onnxscript==0.7.2
+      - open-clip-torch==4.3.0
+      - opencv-python==5.1.0.95
+      - opentelemetry-api==1.46.2
+      - opentelemetry-exporter-otlp-proto-common==1.46.2
+      - opentelemetry-proto==1.46.2
+      - opentelemetry-sdk==1.46.2
+      - opentelemetry-semantic-conventions==0.67b2
+      - packaging==25.0
+      - pandas==3.1.2
+      - pathspec==1.1.1
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pluggy==1.7.0
+      - protobuf==7.37.1
+      - psutil==7.2.2
+      - pulp==3.3.2
+      - pydantic==2.14.4
+      - pydantic-core==2.50.5
+      - pygments==2.21.1
+      - pyopengl==4.0.0
+      - pyparsing==3.3.4
+      - pytest==9.2.0
+      - python-dateutil==4.0.0
+      - pytokens==0.4.1
+      - pyyaml==6.0.5
+      - referencing==0.37.0
+      - regex==2026.12.32
+      - requests==2.34.2
+      - rich==15.0.0
+      - robosuite==1.4.0
+      - rpds-py==2026.9.1
+      - ruamel-yaml==0.19.1
+      - ruff==0.17.8
+      - safetensors==0.8.0
+      - scipy==1.17.1
+      - shellingham==1.5.4
+      - shfmt-py==4.2.0
+      - smart-open==7.7.1
+      - smmap==5.0.3
+      - snakefmt==2.1.0
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - snakemake-executor-plugin-slurm-jobstep==0.6.1
+      - snakemake-interface-common==1.23.0
+      - snakemake-interface-executor-plugins==9.4.0
+      - snakemake-interface-logger-plugins==2.1.0
+      - snakemake-interface-report-plugins==1.3.0
+      - snakemake-interface-scheduler-plugins==2.0.2
+      - snakemake-interface-storage-plugins==4.4.1
+      - sniffio==1.3.1
+      - sqlalchemy==2.0.59
+      - sqlmodel==0.0.37
+      - sympy==1.14.0
+      - tabulate==0.10.0
+      - tenacity==9.2.1
+      - termcolor==3.4.0
+      - thop==0.1.1-2209072238
+      - throttler==1.2.3
+      - tiktoken==0.14.0
+      - timm==1.0.32
+      - tokenizers==0.23.3
+      - tomlkit==0.15.3
+      - torch==2.14.1
+      - torchvision==0.29.1
+      - tqdm==4.70.2
+      - traitlets==5.16.1
+      - transformers==5.27.1
+      - triton==3.8.0; sys_platform == "linux"
+      - trove-classifiers==2026.9.21.13
+      - truststore==0.10.5
+      - typer==0.35.0
+      - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
+      - tzdata==2026.6
+      - urllib3==2.8.1
+      - wandb==0.32.0
+      - wcwidth==0.9.7
+      - wrapt==2.5.2
+      - xxhash==4.1.0
+      - yte==1.9.4
+      - zipp==4.1.2

@@ -1,0 +1,1 @@
+"""Measure how a manipulation policy fails when its camera moves."""

@@ -1,0 +1,5 @@
+"""The error that users see without a traceback."""
+
+
+class ViewshiftError(Exception):
+    """A fault in a user's input or set-up, whose message names the cause."""

@@ -1,0 +1,45 @@
+"""The base of every stage's settings."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+T = TypeVar("T")
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, (list, tuple)) else [value]
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+"""A list, for which a lone value may stand."""
+
+NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_-]*"
+Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", max_length=80)]
+"""The name of a config entry. It becomes part of file names."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Return a message that refuses `name` and offers the nearest of `known`."""
+    nearest = get_close_matches(name, list(known), n=1, cutoff=0)
+    return f'unknown {what} "{name}".' + (f' Did you mean "{nearest[0]}"?' if nearest else "")
+
+
+class Settings(BaseModel):
+    """Frozen values that refuse unknown keys, NaN and infinity."""
+
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                message = unknown("key", str(key), cls.model_fields)
+                raise PydanticCustomError("unknown_key", "{text}", {"text": message, "key": key})
+        return given

@@ -1,0 +1,74 @@
+"""Stored files. Each has a JSON manifest beside it: format version, checksum and provenance."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from viewshift.common.errors import ViewshiftError
+
+Json = dict[str, Any]
+
+
+def manifest_path(path: Path) -> Path:
+    """Return where the manifest of `path` lives."""
+    return path.with_name(path.name + ".json")
+
+
+def sha256(path: Path) -> str:
+    """Return the checksum of a file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_json(path: Path, content: Json) -> None:
+    """Write `content` whole or not at all."""
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(content, indent=1, sort_keys=True) + "\n", encoding="utf-8")
+
+
+class Format:
+    """One kind of stored file, at the version that this code writes and reads."""
+
+    def __init__(self, kind: str, version: int) -> None:
+        self.kind, self.version = kind, version
+
+    def seal(self, path: Path, about: Json, provenance: Json) -> None:
+        """Write the manifest of the finished file `path`."""
+        header = {"kind": self.kind, "format_version": self.version, "sha256": sha256(path)}
+        write_json(manifest_path(path), {**header, "about": about, "provenance": provenance})
+
+    def check(self, path: Path) -> Json:
+        """Return the manifest of `path`, once the file has proved whole and of this format."""
+        try:
+            manifest: Json = json.loads(manifest_path(path).read_bytes())
+            found = manifest["kind"], manifest["format_version"]
+            whole = manifest["sha256"] == sha256(path)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ViewshiftError(
+                f"{path} or its manifest can't be read ({error}). Delete both and run again."
+            ) from error
+        if found != (self.kind, self.version):
+            raise ViewshiftError(
+                f"{path} is {found[0]} format {found[1]}; "
+                f"this viewshift reads {self.kind} format {self.version}."
+            )
+        if not whole:
+            raise ViewshiftError(
+                f"{path} does not match the checksum in its manifest. Delete it and run again."
+            )
+        return manifest

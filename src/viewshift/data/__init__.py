@@ -1,0 +1,1 @@
+"""Expert demos, their rendered caches, and augmentation."""

@@ -1,0 +1,83 @@
+"""Demos: successful trajectories of the expert, with no pixels."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from viewshift.common.arrays import FloatArray
+from viewshift.common.errors import ViewshiftError
+from viewshift.common.progress import progress
+from viewshift.common.seeds import stream
+from viewshift.common.store import Format, Json, replacing
+from viewshift.data.expert import expert_actions
+from viewshift.data.settings import Expert, Split
+from viewshift.sim.goal import Goal
+from viewshift.sim.settings import Layout
+from viewshift.sim.simulator import Simulator
+from viewshift.sim.starts import begin, draw_start
+
+DEMOS = Format("demos", 1)
+_MAX_TRIES = 10
+
+
+@dataclass(frozen=True)
+class Demo:
+    """T actions and the T + 1 states around them: state t comes before action t."""
+
+    start: FloatArray
+    actions: FloatArray
+    qpos: FloatArray
+    eef_position: FloatArray
+    gripper_width: FloatArray
+
+
+def attempt(
+    sim: Simulator, layout: Layout, expert: Expert, rng: np.random.Generator
+) -> Demo | None:
+    """Run the expert from a new start. Return the demo if the bowl ends on the plate."""
+    start = draw_start(sim, layout, rng)
+    begin(sim, layout, start)
+    actions, states = [], [(sim.qpos, sim.eef_position, sim.gripper_width_m)]
+    for action in expert_actions(sim, expert, rng):
+        sim.step(action)
+        actions.append(action)
+        states.append((sim.qpos, sim.eef_position, sim.gripper_width_m))
+    if not Goal(sim).placed():
+        return None
+    return Demo(start, np.array(actions), *map(np.array, zip(*states, strict=True)))
+
+
+def record_demos(
+    path: Path,
+    sim: Simulator,
+    layout: Layout,
+    expert: Expert,
+    split: Split,
+    count: int,
+    provenance: Json,
+) -> None:
+    """Write `count` successful demos. Demo n is the same in a set of any size."""
+    attempts = 0
+    with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+        for number in progress(range(count), f"{split} demos"):
+            for retry in range(_MAX_TRIES):
+                attempts += 1
+                if demo := attempt(sim, layout, expert, stream("demo", split, number, retry)):
+                    break
+            else:
+                raise ViewshiftError(
+                    f"the expert failed {_MAX_TRIES} times in a row. "
+                    "Check the `expert` and `layouts` settings."
+                )
+            for name, values in asdict(demo).items():
+                file[f"{number}/{name}"] = values
+    DEMOS.seal(path, {"demos": count, "attempts": attempts}, provenance)
+
+
+def read_demos(path: Path) -> list[Demo]:
+    """Return the demos that `record_demos` wrote."""
+    count = DEMOS.check(path)["about"]["demos"]
+    with h5py.File(path, locking=False) as file:
+        return [Demo(**{k: v[()] for k, v in file[str(n)].items()}) for n in range(count)]

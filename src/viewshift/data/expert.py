@@ -1,0 +1,39 @@
+"""A scripted expert: above the rim, down, close, lift, carry, lower, open."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from viewshift.common.arrays import FloatArray
+from viewshift.data.settings import Expert
+from viewshift.sim.goal import Goal
+from viewshift.sim.rim import RIM_GRASP_M
+from viewshift.sim.servo import servo
+from viewshift.sim.settings import Servo
+from viewshift.sim.simulator import Simulator
+
+_PASS = Servo(tolerance_m=0.015, min_steps=1, max_steps=60)
+_ARRIVE = Servo(tolerance_m=0.005, min_steps=1, max_steps=30)
+_RELEASE = Servo(min_steps=9, max_steps=9)
+_DROP_HEIGHT_M = np.array([0, 0, 0.012])
+
+
+def expert_actions(
+    sim: Simulator, expert: Expert, rng: np.random.Generator
+) -> Iterator[FloatArray]:
+    """Yield the actions of one attempt. The caller applies each to `sim`."""
+    goal = Goal(sim)
+
+    def above(point: FloatArray) -> FloatArray:
+        return point + [0, 0, expert.hover_m] + rng.uniform(-1, 1, 3) * expert.via_noise_m
+
+    grasp = goal.bowl_position + RIM_GRASP_M + rng.uniform(-1, 1, 3) * expert.grasp_noise_m
+    squeeze = Servo(min_steps=expert.close_steps, max_steps=expert.close_steps)
+    yield from servo(sim, above(grasp), False, _PASS)
+    yield from servo(sim, grasp, False, _ARRIVE)
+    yield from servo(sim, grasp, True, squeeze)
+    yield from servo(sim, above(grasp), True, _PASS)
+    release = goal.plate_position + (sim.eef_position - goal.bowl_position) + _DROP_HEIGHT_M
+    yield from servo(sim, above(release), True, _PASS)
+    yield from servo(sim, release, True, _ARRIVE)
+    yield from servo(sim, release, False, _RELEASE)

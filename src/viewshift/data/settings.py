@@ -1,0 +1,49 @@
+"""Settings of the expert, the data sets and the augmentations."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from viewshift.common.settings import Name, Settings
+
+MAX_DEMOS = 20_000
+PAPER_RESOLUTION = 448
+
+Split = Literal["train", "validation"]
+Border = Literal["black", "edge", "mirror"]
+
+
+class Expert(Settings):
+    """The scripted expert's waypoints, and how much they vary between demos."""
+
+    hover_m: Annotated[float, Field(ge=0.05, le=0.3)] = 0.10
+    via_noise_m: Annotated[float, Field(ge=0, le=0.05)] = 0.015
+    grasp_noise_m: Annotated[float, Field(ge=0, le=0.02)] = 0.003
+    close_steps: Annotated[int, Field(ge=1, le=50)] = 12
+
+
+class Frames(Settings):
+    """How a demo is cut into training samples."""
+
+    stride: Annotated[int, Field(ge=1, le=25)] = 3
+    chunk: Annotated[int, Field(ge=1, le=32)] = 4
+
+
+class Dataset(Settings):
+    """Demos, dealt out in turn to the poses of the grid `cameras`."""
+
+    cameras: Name
+    demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 50
+    validation_demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 5
+
+
+class Augmentation(Settings):
+    """One random warp. Each strength is a half-range, and the pixel amount is given at 448 px."""
+
+    probability: Annotated[float, Field(ge=0, le=1)] = 0.5
+    shift_px: Annotated[float, Field(ge=0, le=PAPER_RESOLUTION / 2)] = 0.0
+    rotation_deg: Annotated[float, Field(ge=0, le=180)] = 0.0
+    shear: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    perspective: Annotated[float, Field(ge=0, le=0.3)] = 0.0
+    window: Annotated[float, Field(ge=0.25, le=2)] = 1.0
+    border: Border = "black"

@@ -1,0 +1,1 @@
+"""Running exported policies and scoring their episodes."""

@@ -1,0 +1,61 @@
+"""Gather a grid's recorded episodes into one CSV file."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+from viewshift.common.errors import ViewshiftError
+from viewshift.common.formats import EPISODES
+from viewshift.common.store import Json, replacing
+from viewshift.evaluate.failures import failure, grasp_error_m
+from viewshift.evaluate.records import read_episodes
+from viewshift.evaluate.settings import FailureRules
+from viewshift.geometry.grid import Grid, regions
+from viewshift.geometry.pose import Pose
+
+
+def collect(
+    path: Path,
+    recordings: Sequence[Path],
+    labels: Json,
+    grid: Grid,
+    trained_at: Sequence[Pose],
+    rules: FailureRules,
+    provenance: Json,
+) -> None:
+    """Write a row an episode, in the grid's order. `labels` are the first columns of each."""
+    region = dict(zip(grid.cells, regions(list(grid.cells.values()), trained_at), strict=True))
+    rows, policy, renderers = {}, None, set()
+    for recording in recordings:
+        episodes, about = read_episodes(recording)
+        policy = policy or about["policy"]
+        if about["policy"]["sha256"] != policy["sha256"]:
+            raise ViewshiftError(
+                f"{recording} and {recordings[0]} come from different policies. "
+                "Delete their folder and run again."
+            )
+        renderers.add(about["renderer"])
+        for episode in episodes:
+            pose, error_m = grid.cells[episode.cell], grasp_error_m(episode.trace)
+            position = pose.camera().position.round(6) + 0.0
+            rows[episode.cell, episode.number] = {
+                **labels,
+                "needs": policy["about"]["needs"],
+                "cell": episode.cell,
+                "episode": episode.number,
+                "start_id": episode.start_id,
+                **pose.model_dump(),
+                **dict(zip(("cam_x", "cam_y", "cam_z"), position.tolist(), strict=True)),
+                "region": region[episode.cell],
+                **vars(episode.score),
+                "failure": failure(episode.score.outcome, episode.trace, rules),
+                "grasp_error_m": None if error_m is None else round(error_m, 4),
+                "format_version": EPISODES.version,
+            }
+    ordered = [rows[cell, number] for cell in grid.cells for number in range(grid.episodes)]
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(ordered[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(ordered)
+    summary = {"policy": policy, "renderers": sorted(filter(None, renderers))}
+    EPISODES.seal(path, summary, provenance | {"last_rollout": about["provenance"]})

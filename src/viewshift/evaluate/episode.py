@@ -1,0 +1,50 @@
+"""One closed-loop episode, scored as miss, grasp or place."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from viewshift.common.arrays import FloatArray
+from viewshift.evaluate.records import Outcome, Score, Trace
+from viewshift.evaluate.runner import Chunk
+from viewshift.evaluate.settings import Rollout
+from viewshift.sim.goal import Goal
+from viewshift.sim.servo import servo
+from viewshift.sim.simulator import Simulator
+
+
+def run_episode(
+    sim: Simulator, query: Callable[[], Chunk], rollout: Rollout
+) -> tuple[Score, Trace]:
+    """Follow the chunks that `query` gives, each to its end, from the state that `sim` is in."""
+    goal = Goal(sim)
+    lifted_height = goal.bowl_position[2] + rollout.lift_m
+    rows = [(sim.qpos, sim.eef_position, goal.bowl_position, False, False, sim.eef_position)]
+    query_steps, targets = [], []
+
+    def actions() -> Iterator[tuple[FloatArray, FloatArray]]:
+        while True:
+            chunk = query()
+            query_steps.append(len(rows) - 1)
+            targets.append(chunk.targets)
+            for target, close in zip(chunk.targets, chunk.close, strict=True):
+                for action in servo(sim, target, close, rollout.servo):
+                    yield action, target
+
+    placed_at, released, limit = 0, False, rollout.max_steps
+    for step, (action, target) in enumerate(actions(), start=1):
+        sim.step(action)
+        bowl = goal.bowl_position
+        lifted = bowl[2] >= lifted_height and goal.fingers_on_bowl() == 2
+        rows.append((sim.qpos, sim.eef_position, bowl, action[6] > 0, lifted, target))
+        if not placed_at and goal.placed():
+            placed_at, limit = step, step + rollout.release_steps
+        if placed_at:
+            released = goal.placed() and goal.fingers_on_bowl() == 0 and goal.bowl_at_rest()
+        if released or step >= limit:
+            break
+
+    qpos, *columns = map(np.array, zip(*rows, strict=True))
+    trace = Trace(qpos.astype(np.float32), *columns, np.array(query_steps), np.array(targets))  # type: ignore[call-arg]
+    outcome: Outcome = "place" if placed_at else "grasp" if trace.lifted.any() else "miss"
+    return Score(outcome, released, placed_at or step), trace

@@ -1,0 +1,62 @@
+"""Name the way in which an episode failed, from its recorded trajectory."""
+
+import numpy as np
+
+from viewshift.common.arrays import FloatArray
+from viewshift.evaluate.records import Outcome, Trace
+from viewshift.evaluate.settings import FailureRules
+from viewshift.sim.rim import RIM_GRASP_M
+
+FAILURES = (
+    "never_closed",
+    "wrong_target",
+    "drift",
+    "closed_early",
+    "slipped",
+    "dropped",
+    "misplaced",
+    "never_released",
+)
+
+
+def _grasp_offset(trace: Trace) -> FloatArray | None:
+    """Return the target at the first command to close, relative to the right grasp."""
+    if not trace.closing.any():
+        return None
+    step = trace.closing.argmax()
+    offset: FloatArray = trace.goal[step] - (trace.bowl_position[step - 1] + RIM_GRASP_M)
+    return offset
+
+
+def grasp_error_m(trace: Trace) -> float | None:
+    """Return how far the predicted grasp was from the right one, if the gripper ever closed."""
+    offset = _grasp_offset(trace)
+    return None if offset is None else float(np.linalg.norm(offset))
+
+
+def failure(outcome: Outcome, trace: Trace, rules: FailureRules) -> str:
+    """Return one of FAILURES, or an empty string for a success."""
+    if outcome == "place":
+        return ""
+    return _after_lifting(trace) if outcome == "grasp" else _before_lifting(trace, rules)
+
+
+def _before_lifting(trace: Trace, rules: FailureRules) -> str:
+    offset = _grasp_offset(trace)
+    if offset is None:
+        return "never_closed"
+    if np.hypot(*offset[:2]) <= rules.aim_m:
+        return "closed_early" if offset[2] > rules.height_m else "slipped"
+    approach = (trace.eef_position - trace.bowl_position - RIM_GRASP_M)[: trace.closing.argmax()]
+    return "drift" if np.hypot(*approach[:, :2].T).min() <= rules.aim_m else "wrong_target"
+
+
+def _after_lifting(trace: Trace) -> str:
+    lift = trace.lifted.argmax()
+    opened = np.flatnonzero(~trace.closing[lift:])
+    last_closed = lift + opened[0] - 1 if len(opened) else -1
+    in_hand = trace.bowl_position - trace.eef_position
+    # A held bowl may swing about the fingers; one that is out by a bowl's radius has left them.
+    if np.linalg.norm(in_hand[last_closed] - in_hand[lift]) > np.linalg.norm(RIM_GRASP_M):
+        return "dropped"
+    return "misplaced" if len(opened) else "never_released"

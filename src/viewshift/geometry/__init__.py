@@ -1,0 +1,1 @@
+"""Cameras, poses, grids and image warps, in NumPy."""

@@ -1,0 +1,61 @@
+"""A camera pose, as a set of moves away from LIBERO's stock `agentview` camera."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field, model_validator
+
+from viewshift.common.settings import Settings
+from viewshift.geometry.camera import Camera, look_at
+
+TABLE_HEIGHT_M = 0.90
+_STOCK_POSITION = np.array([0.6586131746834771, 0.0, 1.6103500240372424])
+_STOCK_TILT_RAD = 2 * np.arctan2(0.3048498, 0.6380177736282349)
+PIVOT = _STOCK_POSITION - (_STOCK_POSITION[2] - TABLE_HEIGHT_M) * np.array(
+    [np.tan(_STOCK_TILT_RAD), 0, 1]
+)
+"""Where the stock optical axis meets the table."""
+STOCK = look_at(_STOCK_POSITION, PIVOT)
+
+# Rounding makes a pose equal to what its name says; adding zero turns -0.0 into 0.0.
+Amount = Annotated[float, AfterValidator(lambda value: round(value, 4) + 0.0)]
+Metres = Annotated[Amount, Field(ge=-2, le=2)]
+Degrees = Annotated[Amount, Field(ge=-360, le=360)]
+
+_NAMED_TOGETHER = (("theta_deg", "phi_deg"), ("dx_m", "dy_m"), ("dz_m",))
+
+
+class Pose(Settings):
+    """An orbit about the pivot, then a shift along the camera's own axes."""
+
+    theta_deg: Annotated[Amount, Field(ge=0, le=90)] = 0.0
+    phi_deg: Degrees = 0.0
+    dx_m: Metres = 0.0
+    dy_m: Metres = 0.0
+    dz_m: Metres = 0.0
+
+    @property
+    def name(self) -> str:
+        """Return a file name such as `theta25_phi90`. It also seeds the pose's episodes."""
+        moves = [keys for keys in _NAMED_TOGETHER if any(getattr(self, key) for key in keys)]
+        parts = [f"{k.split('_')[0]}{getattr(self, k):.8g}" for keys in moves for k in keys]
+        return "_".join(parts) or "stock"
+
+    def camera(self) -> Camera:
+        """Return the camera at this pose."""
+        theta, phi = np.radians([self.theta_deg, self.phi_deg])
+        direction = [-np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)]
+        distance = np.linalg.norm(STOCK.position - PIVOT)
+        orbited = look_at(PIVOT + distance * (STOCK.axes @ direction), PIVOT)
+        shift = orbited.axes @ [self.dx_m, self.dy_m, -self.dz_m]
+        return Camera(orbited.position + shift, orbited.axes)
+
+    @model_validator(mode="after")
+    def _above_the_table(self) -> Self:
+        height = self.camera().position[2]
+        if height < TABLE_HEIGHT_M + 0.02:
+            raise ValueError(
+                f"camera {self.name} is inside or below the table: "
+                f"its height is {height:.2f} m and the table top's {TABLE_HEIGHT_M:.2f} m"
+            )
+        return self

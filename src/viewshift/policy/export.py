@@ -1,0 +1,80 @@
+"""Turn a checkpoint into an ONNX graph that names its inputs."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import onnxscript  # noqa: F401  (torch.onnx needs it, and its version shapes the graph)
+import torch
+from torch import nn
+
+from viewshift.common.errors import ViewshiftError
+from viewshift.common.formats import POLICY, WEIGHTS
+from viewshift.common.store import Json, replacing
+from viewshift.data.cache import Cache
+from viewshift.policy.batches import plain_batches
+from viewshift.policy.network import Policy
+from viewshift.policy.settings import Network
+from viewshift.policy.tensors import load_tensors, unnest
+
+_TOLERANCE_M = 0.001
+_CHECKED_SAMPLES = 32
+
+
+class _Positional(nn.Module):
+    def __init__(self, policy: Policy) -> None:
+        super().__init__()
+        self.policy = policy
+
+    def forward(self, *values: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        return tuple(self.policy(dict(zip(self.policy.inputs, values, strict=True))).values())
+
+
+def load_policy(weights: Path, step: int) -> tuple[Policy, Json]:
+    """Return the policy as it was after `step`, ready to predict, and the run's manifest."""
+    tensors, manifest = load_tensors(weights, WEIGHTS)
+    about = manifest["about"]
+    policy = Policy(
+        Network(**about["network"]), about["data"]["render"]["resolution"], about["chunk"]
+    )
+    policy.load_state_dict(unnest(f"step{step}", tensors))
+    return policy.eval(), manifest
+
+
+@torch.no_grad()
+def export(path: Path, weights: Path, step: int, validation: Cache, provenance: Json) -> None:
+    """Write the graph, provided that its targets are within 1 mm of PyTorch's."""
+    policy, manifest = load_policy(weights, step)
+    batch = next(plain_batches(validation, _CHECKED_SAMPLES))
+    expected = policy(batch)
+    rows = zip(*(batch[name].split(1) for name in policy.inputs), strict=True)
+    samples = [dict(zip(policy.inputs, row, strict=True)) for row in rows]
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with replacing(path) as scratch, warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            _Positional(policy).eval(),
+            tuple(samples[0].values()),
+            input_names=policy.inputs,
+            output_names=list(expected),
+            verbose=False,
+        )
+        assert program
+        # Each node would carry a stack trace, with the paths of this machine.
+        for node in program.model.graph.all_nodes():
+            node.metadata_props.clear()
+        program.save(scratch, external_data=False)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        session = onnxruntime.InferenceSession(scratch, options)
+        feeds = ({name: value.numpy() for name, value in sample.items()} for sample in samples)
+        targets = np.concatenate([session.run(["targets"], feed)[0] for feed in feeds])
+        error_m = float(np.linalg.norm(targets - expected["targets"].numpy(), axis=-1).max())
+        if not error_m <= _TOLERANCE_M:
+            raise ViewshiftError(f"the graph's targets are {error_m:.4f} m from those of {weights}")
+
+    run = manifest["about"]
+    [point] = [point for point in run["curve"] if point["step"] == step]
+    about = {"needs": policy.needs, "data": run["data"], "export_error_m": error_m, **point}
+    POLICY.seal(path, about, provenance | {"training": manifest["provenance"]})

@@ -1,0 +1,120 @@
+"""A training run from caches to stored weights, which survives being interrupted."""
+
+import math
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from viewshift.common.errors import ViewshiftError
+from viewshift.common.formats import WEIGHTS
+from viewshift.common.progress import progress
+from viewshift.common.store import Json, manifest_path
+from viewshift.data.cache import Cache
+from viewshift.policy import tensors
+from viewshift.policy.batches import Batches, Schedule, as_tensors, plain_batches
+from viewshift.policy.network import Policy
+from viewshift.policy.settings import Network, Training
+from viewshift.policy.tensors import Tensors, load_tensors, nest, save_tensors, unnest
+from viewshift.policy.trainer import Trainer
+
+_CURVE_POINTS = 10
+_SAVE_EVERY_S = 30
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The files that a run reads."""
+
+    train: Path
+    validation: Path
+    embedding: Path
+    backbone: Path | None
+
+
+def resume_path(weights: Path) -> Path:
+    """Return where the run that will write `weights` keeps its unfinished state."""
+    return weights.with_name("unfinished.safetensors")
+
+
+def train_policy(
+    weights: Path,
+    inputs: Inputs,
+    network: Network,
+    training: Training,
+    schedule: Schedule,
+    seed: int,
+    provenance: Json,
+) -> None:
+    """Train a policy. Write each checkpoint as `step{n}/…`, and the loss curve in the manifest."""
+    cache, validation = Cache(inputs.train), Cache(inputs.validation)
+    policy, checksums = _initial_policy(inputs, cache, network, seed)
+    trainer = Trainer(policy, training, seed)
+    provenance = provenance | {
+        "inputs": [cache.manifest["sha256"], validation.manifest["sha256"], *checksums],
+        "device": trainer.device.type,
+        "bf16": trainer.bf16,
+    }
+    kept, curve = _resume(resume_path(weights), trainer, provenance)
+
+    checkpoints = {training.checkpoint_step(n + 1) for n in range(training.checkpoints)}
+    every = math.ceil(training.steps / _CURVE_POINTS)
+    steps = trainer.run(Batches(cache, schedule, training, seed, images=bool(network.backbone)))
+    label = f"training {weights.parent.parent.name}/{weights.parent.name}"
+    saved_at = time.monotonic()
+    for loss in progress(steps, label, training.steps - trainer.step):
+        kept["losses"][trainer.step - 1] = loss
+        if trainer.step in checkpoints or trainer.step % every == 0:
+            recent = kept["losses"][curve[-1]["step"] if curve else 0 : trainer.step]
+            point = {"step": trainer.step, "train_loss": trainer.finite(recent.mean().item())}
+            batches = plain_batches(validation, training.batch_size)
+            curve.append(point | {"validation_loss": trainer.validate(batches)})
+        if trainer.step in checkpoints:
+            kept |= nest(f"step{trainer.step}", policy.state_dict())
+        if time.monotonic() - saved_at > _SAVE_EVERY_S:
+            trainer.finite(loss.item())
+            state = nest("kept", kept) | nest("trainer", trainer.state())
+            save_tensors(resume_path(weights), tensors.RESUME, state, {"curve": curve}, provenance)
+            saved_at = time.monotonic()
+
+    about = {
+        "network": network.model_dump(),
+        "chunk": cache.columns["targets"].shape[1],
+        "data": cache.manifest["about"],
+        "curve": curve,
+    }
+    save_tensors(weights, WEIGHTS, kept, about, provenance)
+    for path in resume_path(weights), manifest_path(resume_path(weights)):
+        path.unlink(missing_ok=True)
+
+
+def _initial_policy(
+    inputs: Inputs, cache: Cache, network: Network, seed: int
+) -> tuple[Policy, list[str]]:
+    """Return the untrained policy, and the checksums of the pretrained parts."""
+    torch.manual_seed(seed)
+    policy = Policy(network, cache.resolution, cache.columns["targets"].shape[1])
+    embedding, manifest = load_tensors(inputs.embedding, tensors.EMBEDDING)
+    policy.adapt(as_tensors(cache), embedding["task"])
+    checksums = [manifest["sha256"]]
+    if policy.backbone and inputs.backbone:
+        pretrained, manifest = load_tensors(inputs.backbone, tensors.BACKBONE)
+        policy.backbone.load_state_dict(pretrained)
+        checksums.append(manifest["sha256"])
+    return policy, checksums
+
+
+def _resume(path: Path, trainer: Trainer, provenance: Json) -> tuple[Tensors, list[Json]]:
+    """Restore `trainer` if `path` is whole and from the same run. Return what it had recorded."""
+    with suppress(ViewshiftError):
+        state, manifest = load_tensors(path, tensors.RESUME)
+        if manifest["provenance"] | {"commit": None} == provenance | {"commit": None}:
+            trainer.restore(unnest("trainer", state))
+            print(f"resuming after step {trainer.step}", file=sys.stderr)
+            kept = {name: value.clone() for name, value in unnest("kept", state).items()}
+            kept["losses"] = kept["losses"].to(trainer.device)
+            return kept, manifest["about"]["curve"]
+    return {"losses": torch.zeros(trainer.steps, device=trainer.device)}, []

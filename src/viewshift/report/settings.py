@@ -1,0 +1,47 @@
+"""Settings of tables, figures and videos."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from viewshift.common.settings import Many, Name, Settings
+
+
+class Table(Settings):
+    """Models compared on one grid. `controls` are set apart below them."""
+
+    kind: Literal["rotation", "translation"]
+    grid: Name
+    models: Annotated[Many[Name], Field(min_length=1)]
+    controls: Many[Name] = ()
+    caption: str = ""
+
+    @property
+    def rows(self) -> tuple[str, ...]:
+        """Return the models, then the controls."""
+        return self.models + self.controls
+
+
+class Style(Settings):
+    """The look of all figures."""
+
+    font_size_pt: Annotated[float, Field(ge=4, le=30)] = 8
+    width_in: Annotated[float, Field(ge=2, le=20)] = 6.5
+    dpi: Annotated[int, Field(ge=50, le=1200)] = 200
+
+
+class Pictures(Settings):
+    """The layout, cameras and grid that the pictures of the scene show."""
+
+    layout: Name = "fixed"
+    training_cameras: Name = "five_cameras"
+    held_out_cameras: Name = "rotation"
+
+
+class Video(Settings):
+    """One recorded episode to replay. Without `cell`, the grid's last."""
+
+    model: Name
+    grid: Name
+    cell: str | None = None
+    episode: Annotated[int, Field(ge=0)] = 0

@@ -1,0 +1,1 @@
+"""The LIBERO scene: assets, compiler, physics, servo, goal and renderer."""

@@ -1,0 +1,42 @@
+"""Strip a scene down to what physics needs, or to what a camera sees."""
+
+from collections.abc import Callable
+
+import mujoco
+
+VISUAL_GROUP = 1
+BACKDROP_GROUP = 2
+"""Geoms that never move and hide nothing that does. Reduced detail draws them once a camera."""
+
+
+def physics_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
+    """Compile `spec` without the geoms that are only there to be seen, and without textures."""
+    for geom in spec.geoms:
+        geom.material = ""
+    _delete_geoms(spec, lambda g: g.group == VISUAL_GROUP and not (g.contype or g.conaffinity))
+    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_SENSOR
+    return spec.compile()
+
+
+def visual_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
+    """Compile `spec` without the assets that no geom uses."""
+    _delete_geoms(spec, lambda _: False)
+    return spec.compile()
+
+
+def _delete_geoms(spec: mujoco.MjSpec, unwanted: Callable[[mujoco.MjsGeom], bool]) -> None:
+    """Delete the unwanted geoms, and then every mesh, material and texture that is left unused."""
+    for geom in filter(unwanted, spec.geoms):
+        spec.delete(geom)
+    meshes = {geom.meshname for geom in spec.geoms}
+    materials = {item.material for item in [*spec.geoms, *spec.sites]}
+    textures = {name for item in spec.materials if item.name in materials for name in item.textures}
+    textures |= {t.name for t in spec.textures if t.type == mujoco.mjtTexture.mjTEXTURE_SKYBOX}
+    for items, used in (
+        (spec.meshes, meshes),
+        (spec.materials, materials),
+        (spec.textures, textures),
+    ):
+        for item in items:
+            if item.name not in used:
+                spec.delete(item)

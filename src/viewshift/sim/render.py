@@ -1,0 +1,68 @@
+"""Render any state of a scene from any camera."""
+
+import mujoco
+import numpy as np
+
+from viewshift.common.arrays import FloatArray, Image
+from viewshift.geometry.camera import Camera
+from viewshift.sim.gl import gl_context
+from viewshift.sim.pruning import BACKDROP_GROUP, VISUAL_GROUP
+from viewshift.sim.scene import Scene
+
+
+class Renderer:
+    """Draws a visual model. It has its own state, so a frame never disturbs the physics.
+
+    A reduced model has a backdrop. Its frames are drawn without backdrop or reflections, and each
+    pixel that nothing movable touches is then taken from a still that has both.
+    """
+
+    def __init__(self, visuals: Scene, resolution: int) -> None:
+        self.resolution = resolution
+        self._model = model = visuals.model
+        self._data = mujoco.MjData(model)
+        self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom)
+        self._options = mujoco.MjvOption()
+        self._options.sitegroup[:] = self._options.geomgroup[:] = 0
+        self._options.geomgroup[VISUAL_GROUP] = 1
+        self._view = mujoco.MjvCamera()
+        self._view.type = mujoco.mjtCamera.mjCAMERA_FIXED
+        self._view.fixedcamid = model.camera("agentview").id
+        self._viewport = mujoco.MjrRect(0, 0, resolution, resolution)
+        self._has_backdrop = BACKDROP_GROUP in model.geom_group
+        self._stills: tuple[Camera, Image, Image] | None = None
+        model.vis.global_.offwidth = model.vis.global_.offheight = resolution
+        gl_context().make_current()
+        self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+
+    def render(self, qpos: FloatArray, camera: Camera) -> Image:
+        """Return what `camera` sees of the scene in state `qpos`."""
+        model, data, index = self._model, self._data, self._view.fixedcamid
+        data.qpos = qpos
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_camlight(model, data)
+        data.cam_xpos[index], data.cam_xmat[index] = camera.position, camera.axes.ravel()
+        model.cam_fovy[index] = camera.fovy_deg
+        if not self._has_backdrop:
+            return self._draw(mujoco.mjtCatBit.mjCAT_ALL, whole=True)
+
+        if not self._stills or self._stills[0] is not camera:
+            static = mujoco.mjtCatBit.mjCAT_STATIC
+            self._stills = camera, self._draw(static, whole=False), self._draw(static, whole=True)
+        _, bare, whole = self._stills
+        frame = self._draw(mujoco.mjtCatBit.mjCAT_ALL, whole=False)
+        return np.where((frame == bare).all(axis=2, keepdims=True), whole, frame)
+
+    def _draw(self, categories: mujoco.mjtCatBit, whole: bool) -> Image:
+        self._options.geomgroup[BACKDROP_GROUP] = whole
+        self._scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = whole
+        mujoco.mjv_updateScene(
+            self._model, self._data, self._options, None, self._view, categories, self._scene
+        )
+        gl_context().make_current()
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        mujoco.mjr_render(self._viewport, self._scene, self._context)
+        bottom_up = np.empty((self.resolution, self.resolution, 3), np.uint8)
+        mujoco.mjr_readPixels(bottom_up, None, self._viewport, self._context)
+        return bottom_up[::-1].copy()

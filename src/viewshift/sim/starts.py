@@ -1,0 +1,44 @@
+"""The states that demos and episodes start from."""
+
+import hashlib
+
+import numpy as np
+
+from viewshift.common.arrays import FloatArray
+from viewshift.sim.kernel import ARM
+from viewshift.sim.settings import Layout, Scatter
+from viewshift.sim.simulator import Simulator
+
+_OPEN_AND_WAIT = np.array([0, 0, 0, 0, 0, 0, -1.0])
+
+
+def draw_start(sim: Simulator, layout: Layout, rng: np.random.Generator) -> FloatArray:
+    """Return a start's qpos: the arm near home, and the objects where `layout` puts them."""
+    qpos = sim.rest_qpos.copy()
+    qpos[:ARM] += rng.normal(0, layout.arm_noise_rad, ARM)
+    if layout.scatter:
+        bodies = sim.description.bowl_body, sim.description.plate_body
+        for body, place in zip(bodies, _scatter(layout.scatter, rng), strict=True):
+            address = sim.model.jnt_qposadr[sim.model.body(body).jntadr[0]]
+            qpos[address : address + 2] = place
+    return qpos
+
+
+def begin(sim: Simulator, layout: Layout, start: FloatArray) -> None:
+    """Put `sim` in `start`, and wait with the gripper open, as LIBERO's evaluation does."""
+    sim.reset(start)
+    for _ in range(layout.settle_steps):
+        sim.step(_OPEN_AND_WAIT)
+
+
+def start_id(start: FloatArray) -> str:
+    """Return a short hash of a start, which round-off below a micrometre does not change."""
+    return "s" + hashlib.sha256(np.rint(start * 1e6).astype("<i8").tobytes()).hexdigest()[:15]
+
+
+def _scatter(region: Scatter, rng: np.random.Generator) -> FloatArray:
+    low, high = np.transpose([region.x_m, region.y_m])
+    places = rng.uniform(low, high, (2, 2))
+    while np.linalg.norm(places[0] - places[1]) < region.min_gap_m:
+        places = rng.uniform(low, high, (2, 2))
+    return places

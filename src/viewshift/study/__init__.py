@@ -1,0 +1,1 @@
+"""The whole config, checked across stages, and what the workflow derives from it."""

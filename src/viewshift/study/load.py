@@ -1,0 +1,71 @@
+"""Validate a merged config, and blame each fault on the file that set the key."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+
+from viewshift.common.errors import ViewshiftError
+from viewshift.common.settings import unknown
+from viewshift.study.config import Study
+from viewshift.study.references import Problem, problems
+
+
+def load_study(config: dict[str, Any], files: Sequence[Path]) -> Study:
+    """Return the study that Snakemake merged from `files`, the weakest first."""
+    contents = {file: _read(file) for file in files}
+    try:
+        study = Study.model_validate(config)
+        found = problems(study)
+    except ValidationError as error:
+        found = [_problem(details) for details in error.errors()]
+    if found:
+        lines = [f"{_origin(p, config, contents)}: {'.'.join(p)}: {text}" for p, text in found]
+        raise ViewshiftError("\n".join(lines))
+    return study
+
+
+def _read(file: Path) -> Any:
+    # Snakemake's own reader lets the later of two equal keys win in silence.
+    try:
+        return YAML(typ="safe").load(file)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{file}, line {mark.line + 1}" if mark else file
+        cause = str(getattr(error, "problem", error)).split(" with value")[0]
+        raise ViewshiftError(f"{where}: {cause}") from error
+
+
+def _problem(details: ErrorDetails) -> Problem:
+    path = tuple(str(part) for part in details["loc"] if part != "[key]")
+    context, given = details.get("ctx", {}), details["input"]
+    if details["type"] == "unknown_key":
+        return (*path, str(context["key"])), details["msg"]
+    if details["type"] == "literal_error":
+        return path, unknown("value", str(given), context["expected"].split("'")[1::2])
+    if details["type"] in ("value_error", "missing"):
+        return path, details["msg"].removeprefix("Value error, ")
+    return path, f"{details['msg']}, and is {given!r}"
+
+
+def _origin(path: tuple[str, ...], merged: Any, contents: dict[Path, Any]) -> str:
+    """Return the strongest file that gives the deepest part of `path` that the config has."""
+    trees = {str(file): content for file, content in contents.items()}
+    for key in path:
+        if not isinstance(merged, dict) or key not in merged:
+            break
+        merged = merged[key]
+        trees = {file: t[key] for file, t in trees.items() if isinstance(t, dict) and key in t}
+    agreeing = [f for f, t in trees.items() if isinstance(t, dict) or _alike(t, merged)]
+    return agreeing[-1] if agreeing else "--config"
+
+
+def _alike(first: Any, second: Any) -> bool:
+    # The two YAML readers differ on whether 1e-4 is a number.
+    try:
+        return bool(first == second or float(first) == float(second))
+    except (TypeError, ValueError):
+        return False

@@ -1,0 +1,172 @@
+# The validated study, and the helpers that every rule uses to start its script.
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import psutil
+from pydantic_core import to_jsonable_python
+from snakemake_interface_executor_plugins.settings import DeploymentMethod
+from snakemake.utils import available_cpu_count
+
+from viewshift.common.errors import ViewshiftError
+from viewshift.policy.settings import BACKBONE_PATTERN
+from viewshift.study import arguments
+from viewshift.study.code import SOURCE_ROOT, fingerprint
+from viewshift.study.load import load_study
+
+try:
+    # Snakemake lists the files from the command line first, though they are the stronger ones.
+    STUDY = load_study(
+        config, [Path(f) for f in workflow.configfiles[-1:] + workflow.configfiles[:-1]]
+    )
+except ViewshiftError as error:
+    sys.exit(str(error))
+
+OUT = Path(STUDY.results).expanduser().as_posix()
+WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
+ENVIRONMENT = str(WORKFLOW.parent / "envs" / "viewshift.yaml")
+SCRIPT = "printf '%s\\n' {params.recipe:q} {params.context:q} | {params.python} 2>&1 | tee {log:q}"
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    backbone=BACKBONE_PATTERN,
+    cell=r"[a-z0-9_.-]+",
+    demos=r"\d+",
+    dataset=one_of(STUDY.datasets),
+    detail="reduced|stock",
+    grid=one_of(STUDY.grids),
+    layout=one_of(STUDY.layouts),
+    model=one_of(STUDY.models),
+    seed=r"0|[1-9]\d*",
+    split="train|validation",
+    table=one_of(STUDY.tables),
+    video=one_of(STUDY.videos),
+
+
+def fit_this_machine():
+    """Run no more jobs at once than the machine has cores and memory for."""
+    limits = workflow.global_resources
+    if workflow.resource_settings.cores:
+        limits["_cores"] = min(workflow.resource_settings.cores, available_cpu_count())
+    if "mem_mb" not in limits.keys():
+        limits["mem_mb"] = psutil.virtual_memory().total // 10**6
+
+
+@cache
+def commit():
+    """Return the commit of the workflow's checkout, or None outside one."""
+    command = "git describe --always --dirty --abbrev=40 --exclude '*'"
+    git = subprocess.run(command, shell=True, cwd=WORKFLOW, capture_output=True, text=True)
+    return git.stdout.strip() or None
+
+
+def job(name, settings=lambda wildcards: {}, **untracked):
+    """Return the `params` with which SCRIPT runs scripts/{name}.py.
+
+    `recipe` is one key-sorted string of settings, code hash and package versions, so the job
+    reruns exactly when one of them changes. Snakemake does not compare params that are computed
+    from `output`, which keeps paths, the commit and `untracked` settings from causing reruns.
+    """
+    script = WORKFLOW / "scripts" / f"{name}.py"
+
+    def recipe(wildcards):
+        content = {"settings": to_jsonable_python(settings(wildcards)), **fingerprint(script)}
+        return json.dumps(content, sort_keys=True)
+
+    def context(wildcards, input, output):
+        named = {**dict(input.items()), **dict(output.items()), **untracked}
+        files = {key: value for key, value in named.items() if not key.endswith("_manifest")}
+        return json.dumps({"files": files, "commit": commit()}, default=str)
+
+    def python(wildcards, output):
+        if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+            return shlex.join(["env", f"PYTHONPATH={SOURCE_ROOT}", "python", str(script)])
+        return shlex.join([sys.executable, str(script)])
+
+    return {"recipe": recipe, "context": context, "python": python}
+
+
+def stores(**paths):
+    """Return outputs: each stored file and its manifest."""
+    return paths | {f"{name}_manifest": f"{path}.json" for name, path in paths.items()}
+
+
+def reads(**paths):
+    """Return inputs: each stored file, with its small manifest standing for it in comparisons."""
+    given = {name: path for name, path in paths.items() if path}
+    return stores(**given) | {name: ancient(path) for name, path in given.items()}
+
+
+def visuals_of(layout, detail=None):
+    return f"{OUT}/scenes/{layout}/{detail or STUDY.render.detail}.mjb"
+
+
+def demos_of(layout, split, count):
+    return f"{OUT}/demos/{layout}/{split}-{count}.h5"
+
+
+def cache_of(model, split):
+    entry = STUDY.resolved(model)
+    return f"{OUT}/caches/{entry.layout}/{entry.dataset}/{split}.h5"
+
+
+def cache_inputs(wildcards):
+    dataset = STUDY.datasets[wildcards.dataset]
+    count = dataset.demos if wildcards.split == "train" else dataset.validation_demos
+    demos = demos_of(wildcards.layout, wildcards.split, count)
+    return reads(demos=demos, visuals=visuals_of(wildcards.layout))
+
+
+def training_inputs(wildcards):
+    backbone = STUDY.resolved(wildcards.model).network.backbone
+    return reads(
+        train=cache_of(wildcards.model, "train"),
+        validation=cache_of(wildcards.model, "validation"),
+        embedding=rules.embed_task.output.embedding,
+        backbone=backbone and f"{OUT}/backbones/{backbone}.safetensors",
+    )
+
+
+def export_inputs(wildcards):
+    run = f"{OUT}/policies/{STUDY.run_of(wildcards.model)}/seed{wildcards.seed}"
+    validation = cache_of(wildcards.model, "validation")
+    return reads(weights=f"{run}/weights.safetensors", validation=validation)
+
+
+def rollout_inputs(wildcards):
+    entry = STUDY.resolved(wildcards.model)
+    return reads(
+        policy=f"{OUT}/policies/{wildcards.model}/seed{wildcards.seed}/policy.onnx",
+        physics=f"{OUT}/scenes/{entry.layout}/physics.mjb",
+        visuals=entry.network.backbone and visuals_of(entry.layout),
+    )
+
+
+def recordings_of(wildcards):
+    folder = f"{OUT}/rollouts/{wildcards.model}/seed{wildcards.seed}/{wildcards.grid}"
+    return [
+        f"{folder}/{name}.npz" for name in arguments.jobs(STUDY, wildcards.model, wildcards.grid)
+    ]
+
+
+def episodes_of(wildcards):
+    table = STUDY.tables[wildcards.table]
+    return [
+        f"{OUT}/episodes/{model}/seed{seed}/{table.grid}.csv"
+        for model in table.rows
+        for seed in STUDY.resolved(model).seeds
+    ]
+
+
+if not (workflow.non_local_exec or workflow.remote_exec):
+    fit_this_machine()

@@ -1,0 +1,110 @@
+rule fetch_assets:
+    """Fill the user's cache with LIBERO's meshes and textures."""
+    output:
+        receipt=f"{OUT}/scenes/assets.json",
+    log:
+        f"{OUT}/logs/fetch_assets.log",
+    benchmark:
+        f"{OUT}/timings/fetch_assets.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+        runtime=30,
+    params:
+        **job("fetch_assets", folder=STUDY.assets.folder),
+    shell:
+        SCRIPT
+
+
+rule compile_task:
+    """Let LIBERO build the scene."""
+    input:
+        receipt_manifest=rules.fetch_assets.output.receipt,
+    output:
+        **stores(source=f"{OUT}/scenes/task.xml"),
+    log:
+        f"{OUT}/logs/compile_task.log",
+    benchmark:
+        f"{OUT}/timings/compile_task.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=3000,
+        runtime=10,
+    params:
+        **job("compile_task", lambda w: dict(task=STUDY.task), folder=STUDY.assets.folder),
+    shell:
+        SCRIPT
+
+
+rule build_physics:
+    """Compile a layout's model for stepping."""
+    input:
+        **reads(source=rules.compile_task.output.source),
+    output:
+        **stores(physics=f"{OUT}/scenes/{{layout}}/physics.mjb"),
+    log:
+        f"{OUT}/logs/build_physics/{{layout}}.log",
+    benchmark:
+        f"{OUT}/timings/build_physics/{{layout}}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **job(
+            "build_physics",
+            lambda w: dict(clutter=not STUDY.layouts[w.layout].scatter),
+            folder=STUDY.assets.folder,
+        ),
+    shell:
+        SCRIPT
+
+
+rule build_visuals:
+    """Compile a layout's model for rendering, at stock or reduced detail."""
+    input:
+        **reads(source=rules.compile_task.output.source),
+    output:
+        **stores(visuals=visuals_of("{layout}", "{detail}")),
+    log:
+        f"{OUT}/logs/build_visuals/{{layout}}/{{detail}}.log",
+    benchmark:
+        f"{OUT}/timings/build_visuals/{{layout}}/{{detail}}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        **job(
+            "build_visuals",
+            lambda w: dict(
+                clutter=not STUDY.layouts[w.layout].scatter,
+                reduced_for=STUDY.render.resolution if w.detail == "reduced" else None,
+            ),
+            folder=STUDY.assets.folder,
+        ),
+    shell:
+        SCRIPT
+
+
+rule list_poses:
+    """Write a grid's camera poses for people to read. No job depends on this file."""
+    output:
+        poses=f"{OUT}/poses/{{grid}}.csv",
+    log:
+        f"{OUT}/logs/list_poses/{{grid}}.log",
+    benchmark:
+        f"{OUT}/timings/list_poses/{{grid}}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **job("list_poses", lambda w: dict(grid=STUDY.grids[w.grid])),
+    shell:
+        SCRIPT

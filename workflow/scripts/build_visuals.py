@@ -1,0 +1,28 @@
+"""Compile a layout's visual model: stock, or reduced for a resolution."""
+
+from pathlib import Path
+
+from viewshift.common.job import run
+from viewshift.common.store import Json
+from viewshift.sim.asset_cache import verified_assets
+from viewshift.sim.detail import reduced_model
+from viewshift.sim.pruning import visual_model
+from viewshift.sim.scene import Scene
+from viewshift.sim.source import load_source
+
+
+def main(
+    visuals: Path,
+    source: Path,
+    clutter: bool,
+    reduced_for: int | None,
+    folder: Path | None,
+    provenance: Json,
+) -> None:
+    spec, description = load_source(source, verified_assets(folder), clutter)
+    model = reduced_model(spec, description, reduced_for) if reduced_for else visual_model(spec)
+    Scene(model, description).save(visuals, provenance)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,17 @@
+"""Fill the asset cache, and leave a receipt."""
+
+from pathlib import Path
+
+from viewshift.common.job import run
+from viewshift.common.store import write_json
+from viewshift.sim.asset_cache import verified_assets
+from viewshift.sim.assets import stock_checksums
+
+
+def main(receipt: Path, folder: Path | None) -> None:
+    verified_assets(folder)
+    write_json(receipt, {"verified_files": len(stock_checksums())})
+
+
+if __name__ == "__main__":
+    run(main)

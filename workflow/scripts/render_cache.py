@@ -1,0 +1,43 @@
+"""Render demos into a cache of training samples."""
+
+from pathlib import Path
+
+import mujoco
+
+from viewshift.common.job import run
+from viewshift.common.store import Json
+from viewshift.data.demos import read_demos
+from viewshift.data.frames import render_cache
+from viewshift.data.settings import Frames
+from viewshift.geometry.pose import Pose
+from viewshift.sim.gl import gl_renderer_name
+from viewshift.sim.render import Renderer
+from viewshift.sim.scene import Scene
+from viewshift.sim.settings import Render
+
+
+def main(
+    cache: Path,
+    demos: Path,
+    visuals: Path,
+    poses: list[Pose],
+    frames: Frames,
+    render: Render,
+    provenance: Json,
+) -> None:
+    trajectories = read_demos(demos)
+    renderer = Renderer(Scene.load(visuals), render.resolution)
+    about = {
+        "source": "scripted expert",
+        "demos": len(trajectories),
+        "cameras": len(poses),
+        "render": render.model_dump(),
+        "mujoco": mujoco.__version__,
+        "renderer": gl_renderer_name(),
+    }
+    cameras = [pose.camera() for pose in poses]
+    render_cache(cache, trajectories, cameras, frames, renderer, about, provenance)
+
+
+if __name__ == "__main__":
+    run(main)
