@@ -13,8 +13,8 @@ from viewshift.sim.scene import Scene
 class Renderer:
     """Draws a visual model. It has its own state, so a frame never disturbs the physics.
 
-    A reduced model has a backdrop. Its frames are drawn without backdrop or reflections, and each
-    pixel that nothing movable touches is then taken from a still that has both.
+    A reduced model has a backdrop. Its frames are drawn without backdrop, sky or reflections;
+    each pixel that nothing movable touches is then taken from a still that has all three.
     """
 
     def __init__(self, visuals: Scene, resolution: int) -> None:
@@ -57,6 +57,7 @@ class Renderer:
     def _draw(self, categories: mujoco.mjtCatBit, whole: bool) -> Image:
         self._options.geomgroup[BACKDROP_GROUP] = whole
         self._scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = whole
+        self._scene.flags[mujoco.mjtRndFlag.mjRND_SKYBOX] = whole
         mujoco.mjv_updateScene(
             self._model, self._data, self._options, None, self._view, categories, self._scene
         )
