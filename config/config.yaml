@@ -57,6 +57,58 @@ models:
   all_scattered: {label: All augmentations, layout: scattered, augmentation: all}
   blind_scattered: {label: Blind (no image), layout: scattered, network: {backbone: null}}
 
+  # One augmentation at a time, and the policy's options.
+  perspective: {label: Perspective, augmentation: perspective}
+  rotation: {label: Rotation, augmentation: rotation}
+  shear: {label: Shear, augmentation: shear}
+  crop_keypoint: {label: Crop + keypoint, augmentation: crop, network: {keypoint: true}}
+  crop_dinov2:
+    label: Crop + frozen DINOv2
+    augmentation: crop
+    network: {backbone: vit_small_patch14_reg4_dinov2.lvd142m, frozen: true}
+
+  # One training camera.
+  none_single: {label: "One camera, no augmentation", dataset: single_camera}
+  crop_single: {label: "One camera, crop", dataset: single_camera, augmentation: crop}
+  all_single: {label: "One camera, all", dataset: single_camera, augmentation: all}
+  curriculum_single:
+    label: One camera, crop then none
+    dataset: single_camera
+    augmentation: crop
+    schedule: {0.5: none}
+
+  # Trained at the rotation grid's own poses: briefly, and 18 times as long.
+  short: {label: "64 poses, short", dataset: rotation_vp, augmentation: perspective}
+  long:
+    label: 64 poses, long
+    dataset: rotation_vp
+    augmentation: perspective
+    training: {steps: 10800, checkpoints: 6}
+  long_sixth: {label: "64 poses, long, at 1/6", checkpoint: {of: long, number: 1}}
+  long_half: {label: "64 poses, long, at 1/2", checkpoint: {of: long, number: 3}}
+
 tables:
   rot: {kind: rotation, grid: rotation, models: [none, all, crop], controls: [blind]}
   trans: {kind: translation, grid: translation, models: [none, all, crop], controls: [blind]}
+  rot_scattered:
+    kind: rotation
+    grid: rotation
+    models: &scattered [none_scattered, all_scattered, crop_scattered]
+    controls: [blind_scattered]
+  trans_scattered:
+    {kind: translation, grid: translation, models: *scattered, controls: [blind_scattered]}
+  rot_augmentations:
+    kind: rotation
+    grid: rotation
+    models: &augmentations [none, crop, perspective, rotation, shear, all]
+  trans_augmentations: {kind: translation, grid: translation, models: *augmentations}
+  rot_policies: {kind: rotation, grid: rotation, models: &policies [crop, crop_keypoint, crop_dinov2]}
+  trans_policies: {kind: translation, grid: translation, models: *policies}
+  rot_single:
+    kind: rotation
+    grid: rotation
+    models: &single [none_single, all_single, crop_single, curriculum_single, none]
+  trans_single: {kind: translation, grid: translation, models: *single}
+  rot_length: {kind: rotation, grid: rotation, models: [short, long_sixth, long_half, long]}
+  # The check that training has worked: validation starts at the training cameras.
+  validation: {kind: translation, grid: five_cameras, models: [none, all, crop], controls: [blind]}

@@ -62,8 +62,6 @@ dependencies:
       - humanfriendly==10.1
       - hydra-core==1.3.8
       - idna==3.22
-      - imageio==2.39.0
-      - imageio-ffmpeg==0.8.2
       - immutables==0.21
       - import-linter==2.18
       - iniconfig==2.3.1
@@ -129,6 +127,7 @@ dependencies:
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pygments==2.21.1
+      - pylatexenc==2.11
       - pyopengl==4.0.0
       - pyparsing==3.3.4
       - pytest==9.2.0

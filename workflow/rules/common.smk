@@ -16,6 +16,7 @@ from snakemake.utils import available_cpu_count
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.policy.settings import BACKBONE_PATTERN
+from viewshift.report.settings import PLOTS
 from viewshift.study import arguments
 from viewshift.study.code import SOURCE_ROOT, fingerprint
 from viewshift.study.load import load_study
@@ -31,6 +32,9 @@ except ViewshiftError as error:
 OUT = Path(STUDY.results).expanduser().as_posix()
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
 ENVIRONMENT = str(WORKFLOW.parent / "envs" / "viewshift.yaml")
+EPISODE = "{model}/seed{seed}/{grid}/{cell}/{episode}"
+COMPANIONS = "intervals", "pairs", "failures"
+PICTURES = "augmentation_grid", "cameras", "crop_vs_translation", "distribution_overview"
 SCRIPT = "printf '%s\\n' {params.recipe:q} {params.context:q} | {params.python} 2>&1 | tee {log:q}"
 
 
@@ -44,13 +48,15 @@ wildcard_constraints:
     demos=r"\d+",
     dataset=one_of(STUDY.datasets),
     detail="reduced|stock",
+    episode=r"\d+",
+    picture=one_of(PICTURES),
+    plot=one_of(sum(PLOTS.values(), ())),
     grid=one_of(STUDY.grids),
     layout=one_of(STUDY.layouts),
     model=one_of(STUDY.models),
     seed=r"0|[1-9]\d*",
     split="train|validation",
     table=one_of(STUDY.tables),
-    video=one_of(STUDY.videos),
 
 
 def fit_this_machine():
@@ -76,6 +82,7 @@ def job(name, settings=lambda wildcards: {}, **untracked):
     `recipe` is one key-sorted string of settings, code hash and package versions, so the job
     reruns exactly when one of them changes. Snakemake does not compare params that are computed
     from `output`, which keeps paths, the commit and `untracked` settings from causing reruns.
+    The script gets each named input and output, except those whose names start with `_`.
     """
     script = WORKFLOW / "scripts" / f"{name}.py"
 
@@ -85,7 +92,7 @@ def job(name, settings=lambda wildcards: {}, **untracked):
 
     def context(wildcards, input, output):
         named = {**dict(input.items()), **dict(output.items()), **untracked}
-        files = {key: value for key, value in named.items() if not key.endswith("_manifest")}
+        files = {key: value for key, value in named.items() if not key.startswith("_")}
         return json.dumps({"files": files, "commit": commit()}, default=str)
 
     def python(wildcards, output):
@@ -98,7 +105,7 @@ def job(name, settings=lambda wildcards: {}, **untracked):
 
 def stores(**paths):
     """Return outputs: each stored file and its manifest."""
-    return paths | {f"{name}_manifest": f"{path}.json" for name, path in paths.items()}
+    return paths | {f"_{name}_manifest": f"{path}.json" for name, path in paths.items()}
 
 
 def reads(**paths):
@@ -152,20 +159,71 @@ def rollout_inputs(wildcards):
     )
 
 
-def recordings_of(wildcards):
+def recordings_of(model, seed, grid):
+    folder = f"{OUT}/rollouts/{model}/seed{seed}/{grid}"
+    return [f"{folder}/{name}.npz" for name in arguments.jobs(STUDY, model, grid)]
+
+
+def episodes_of(table):
+    runs = arguments.evaluations(STUDY, table)
+    return [f"{OUT}/episodes/{model}/seed{seed}/{grid}.csv" for model, seed, grid in runs]
+
+
+def built_records():
+    """Return records as targets: Snakemake would not miss a deleted one while its table stands."""
+    runs = [run for table in STUDY.build for run in arguments.evaluations(STUDY, table)]
+    recordings = [path for run in runs for path in recordings_of(*run)]
+    return recordings + [path for table in STUDY.build for path in episodes_of(table)]
+
+
+def companion_outputs():
+    outputs = {}
+    for part in COMPANIONS:
+        stem, labels = f"{OUT}/tables/{{table}}/{part}", {"table": "{table}", "part": part}
+        outputs[part], outputs[f"_{part}_csv"] = f"{stem}.tex", f"{stem}.csv"
+        outputs[f"_{part}_html"] = report(f"{stem}.html", category="Tables", labels=labels)
+    return outputs
+
+
+def picture_inputs():
+    layout = STUDY.pictures.layout
+    return reads(visuals=visuals_of(layout, "stock"), demos=demos_of(layout, "validation", 1))
+
+
+def video_inputs(wildcards):
+    entry = STUDY.resolved(wildcards.model)
+    name = wildcards.cell if entry.network.backbone else arguments.WHOLE_GRID
     folder = f"{OUT}/rollouts/{wildcards.model}/seed{wildcards.seed}/{wildcards.grid}"
-    return [
-        f"{folder}/{name}.npz" for name in arguments.jobs(STUDY, wildcards.model, wildcards.grid)
-    ]
+    return reads(visuals=visuals_of(entry.layout, "stock")) | {"recording": f"{folder}/{name}.npz"}
 
 
-def episodes_of(wildcards):
-    table = STUDY.tables[wildcards.table]
-    return [
-        f"{OUT}/episodes/{model}/seed{seed}/{table.grid}.csv"
-        for model in table.rows
-        for seed in STUDY.resolved(model).seeds
+def built_tables():
+    parts = ["", *(f"/{part}" for part in COMPANIONS)]
+    return [f"{OUT}/tables/{table}{part}.tex" for table in STUDY.build for part in parts]
+
+
+def built_figures():
+    plots = [f"{table}/{plot}" for table in STUDY.build for plot in PLOTS[STUDY.tables[table].kind]]
+    return [f"{OUT}/figures/{name}.pdf" for name in [*PICTURES, *plots]]
+
+
+def built_videos():
+    names = [
+        EPISODE.format(
+            model=video.model,
+            seed=STUDY.resolved(video.model).seeds[0] if video.seed is None else video.seed,
+            grid=video.grid,
+            cell=video.cell or list(STUDY.grids[video.grid].cells)[-1],
+            episode=video.episode,
+        )
+        for video in STUDY.videos
     ]
+    return [f"{OUT}/videos/{name}.webm" for name in ["expert", *names]]
+
+
+def built_poses():
+    grids = [STUDY.pictures.training_cameras, *arguments.built_grids(STUDY)]
+    return [f"{OUT}/poses/{grid}.csv" for grid in grids]
 
 
 if not (workflow.non_local_exec or workflow.remote_exec):

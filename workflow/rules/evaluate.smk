@@ -22,7 +22,7 @@ rule roll_out:
 rule collect_episodes:
     """Gather a grid's episodes into one CSV file, and name each failure."""
     input:
-        recordings=recordings_of,
+        recordings=lambda w: recordings_of(w.model, w.seed, w.grid),
     output:
         **stores(episodes=f"{OUT}/episodes/{{model}}/seed{{seed}}/{{grid}}.csv"),
     log:

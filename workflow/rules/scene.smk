@@ -20,7 +20,7 @@ rule fetch_assets:
 rule compile_task:
     """Let LIBERO build the scene."""
     input:
-        receipt_manifest=rules.fetch_assets.output.receipt,
+        _receipt=rules.fetch_assets.output.receipt,
     output:
         **stores(source=f"{OUT}/scenes/task.xml"),
     log:

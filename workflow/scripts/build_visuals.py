@@ -4,7 +4,7 @@ from pathlib import Path
 
 from viewshift.common.job import run
 from viewshift.common.store import Json
-from viewshift.sim.asset_cache import verified_assets
+from viewshift.sim.assets import verified_assets
 from viewshift.sim.detail import reduced_model
 from viewshift.sim.pruning import visual_model
 from viewshift.sim.scene import Scene

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from viewshift.common.job import run
 from viewshift.common.store import Json
-from viewshift.sim.asset_cache import verified_assets
+from viewshift.sim.assets import verified_assets
 from viewshift.sim.compiler import compile_task
 from viewshift.sim.settings import Task
 from viewshift.sim.source import save_source

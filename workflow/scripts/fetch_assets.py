@@ -4,8 +4,7 @@ from pathlib import Path
 
 from viewshift.common.job import run
 from viewshift.common.store import write_json
-from viewshift.sim.asset_cache import verified_assets
-from viewshift.sim.assets import stock_checksums
+from viewshift.sim.assets import stock_checksums, verified_assets
 
 
 def main(receipt: Path, folder: Path | None) -> None:

@@ -33,8 +33,8 @@ class Evaluator:
         layout: Layout,
         rollout: Rollout,
     ) -> None:
-        self._policy, self._layout, self._rollout = GraphPolicy(policy), layout, rollout
-        about = self._policy.manifest["about"]
+        self.policy, self._layout, self._rollout = GraphPolicy(policy), layout, rollout
+        about = self.policy.manifest["about"]
         here: Json = {"mujoco": mujoco.__version__}
         if view:
             here["render"] = view[1].model_dump()
@@ -47,7 +47,7 @@ class Evaluator:
         self.sim = Simulator(Scene.load(physics))
         self._renderer = Renderer(Scene.load(view[0]), view[1].resolution) if view else None
         self.about = {
-            "policy": self._policy.manifest,
+            "policy": self.policy.manifest,
             "renderer": gl_renderer_name() if view else None,
         }
 
@@ -58,7 +58,7 @@ class Evaluator:
         for number in numbers:
             start = draw_start(self.sim, self._layout, stream(starts, pose.name, number))
             begin(self.sim, self._layout, start)
-            score, trace = run_episode(self.sim, lambda: self._policy.act(sensors), self._rollout)
+            score, trace = run_episode(self.sim, lambda: self.policy.act(sensors), self._rollout)
             episodes.append(Episode(pose.name, number, start_id(start), score, trace))
         return episodes
 

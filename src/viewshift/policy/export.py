@@ -76,5 +76,5 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
 
     run = manifest["about"]
     [point] = [point for point in run["curve"] if point["step"] == step]
-    about = {"needs": policy.needs, "data": run["data"], "export_error_m": error_m, **point}
+    about = {"needs": policy.needs, "export_error_m": error_m, **run, **point}
     POLICY.seal(path, about, provenance | {"training": manifest["provenance"]})

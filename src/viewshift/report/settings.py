@@ -22,6 +22,21 @@ class Table(Settings):
         return self.models + self.controls
 
 
+class Subject(Settings):
+    """What a table and its figures show: its name, its entry and the labels of its rows."""
+
+    name: str
+    table: Table
+    labels: dict[str, str]
+
+
+PLOTS = {
+    "rotation": ("polar", "theta", "failures", "training", "validation_loss"),
+    "translation": ("heatmaps", "failures", "training", "validation_loss"),
+}
+"""The figures of each kind of table."""
+
+
 class Style(Settings):
     """The look of all figures."""
 
@@ -39,9 +54,10 @@ class Pictures(Settings):
 
 
 class Video(Settings):
-    """One recorded episode to replay. Without `cell`, the grid's last."""
+    """One recorded episode to replay. The defaults are the grid's last cell and the first seed."""
 
     model: Name
     grid: Name
     cell: str | None = None
+    seed: Annotated[int, Field(ge=0)] | None = None
     episode: Annotated[int, Field(ge=0)] = 0

@@ -14,6 +14,7 @@ import requests
 from filelock import FileLock
 from huggingface_hub import hf_hub_url, is_offline_mode
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+from platformdirs import user_cache_path
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.progress import progress
@@ -28,6 +29,17 @@ def stock_checksums() -> dict[str, str]:
     """Return the SHA-256 of each asset at LIBERO's commit 8f1084e, by relative path."""
     with Path(__file__).with_name("assets.tsv").open(encoding="utf-8") as file:
         return {row["path"]: row["sha256"] for row in csv.DictReader(file, delimiter="\t")}
+
+
+def asset_folder() -> Path:
+    """Return where the cache is."""
+    return user_cache_path("viewshift") / "assets"
+
+
+def verified_assets(folder: Path | None = None) -> Path:
+    """Return the cache, whole: missing or altered files come from `folder` or the network."""
+    fill_cache(asset_folder(), stock_checksums(), folder)
+    return asset_folder()
 
 
 class _Cache:

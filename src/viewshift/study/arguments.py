@@ -5,6 +5,7 @@ from typing import Any
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import unknown
 from viewshift.geometry.pose import Pose
+from viewshift.report.settings import Subject
 from viewshift.study.config import Study
 
 Arguments = dict[str, Any]
@@ -44,11 +45,9 @@ def jobs(study: Study, model: str, grid: str) -> list[str]:
 def rollout(study: Study, model: str, grid: str, job: str) -> Arguments:
     """Return the settings of one rollout job."""
     entry, cells = study.resolved(model), study.grids[grid].cells
-    if job != WHOLE_GRID and job not in cells:
-        raise ViewshiftError(f"grids.{grid}: {unknown('cell', job, cells)}")
     names = sorted(cells) if job == WHOLE_GRID else [job]
     return {
-        "poses": [cells[name].model_dump(exclude_defaults=True) for name in names],
+        "poses": [_pose(study, grid, name).model_dump(exclude_defaults=True) for name in names],
         "starts": study.grids[grid].starts,
         "episodes": study.grids[grid].episodes,
         "layout": study.layouts[entry.layout],
@@ -71,11 +70,52 @@ def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
     }
 
 
-def comparison(study: Study, table: str, caption: bool = True) -> Arguments:
-    """Return a table's entry and its rows' labels."""
+def evaluations(study: Study, table: str) -> list[tuple[str, int, str]]:
+    """Return the (model, seed, grid) of each episodes file behind a table."""
     entry = study.tables[table]
+    return [(m, seed, entry.grid) for m in entry.rows for seed in study.resolved(m).seeds]
+
+
+def subject(study: Study, table: str, caption: bool) -> Subject:
+    """Return what a table's outputs show. Only the main table gets the `caption`."""
+    entry = study.tables[table]
+    labels = {model: study.models[model].label or model for model in entry.rows}
+    shown = entry if caption else entry.model_copy(update={"caption": ""})
+    return Subject(name=table, table=shown, labels=labels)
+
+
+def picture(study: Study, name: str) -> Arguments:
+    """Return the settings of one figure of the scene."""
+    shown = study.pictures
+    grids = {
+        "distribution_overview": {
+            "training": shown.training_cameras,
+            "held_out": shown.held_out_cameras,
+        },
+        "cameras": {grid: grid for grid in [shown.training_cameras, *built_grids(study)]},
+    }.get(name, {})
     return {
-        "name": table,
-        "table": entry if caption else entry.model_copy(update={"caption": ""}),
-        "labels": {model: study.resolved(model).label for model in entry.rows},
+        "picture": name,
+        "look": study.style,
+        "augmentations": study.augmentations if name == "augmentation_grid" else None,
+        "grids": [(title, list(study.grids[grid].cells.values())) for title, grid in grids.items()],
     }
+
+
+def built_grids(study: Study) -> list[str]:
+    """Return the grids of the tables that are built by default."""
+    return sorted({study.tables[table].grid for table in study.build})
+
+
+def video(study: Study, grid: str, cell: str, episode: int) -> Arguments:
+    """Return which episode to replay."""
+    if episode >= (count := study.grids[grid].episodes):
+        raise ViewshiftError(f"the episodes of grids.{grid} run from 0 to {count - 1}")
+    return {"pose": _pose(study, grid, cell), "number": episode}
+
+
+def _pose(study: Study, grid: str, cell: str) -> Pose:
+    cells = study.grids[grid].cells
+    if cell not in cells:
+        raise ViewshiftError(f"grids.{grid}: {unknown('cell', cell, cells)}")
+    return cells[cell]

@@ -11,7 +11,6 @@ SOURCE_ROOT = Path(__file__).parents[2]
 PACKAGES = {
     "cv2": ["opencv-python"],
     "fast_simplification": ["fast-simplification"],
-    "imageio": ["imageio-ffmpeg"],
     "libero": ["hf-libero", "robosuite"],
     "matplotlib": ["matplotlib"],
     "mujoco": ["mujoco"],

@@ -69,7 +69,7 @@ class Study(Settings):
     augmentations: Annotated[dict[Name, Augmentation], Droppable] = {}
     models: Annotated[dict[Name, Model], Droppable] = {}
     tables: Annotated[dict[Name, Table], Droppable] = {}
-    videos: Annotated[dict[Name, Video], Droppable] = {}
+    videos: Many[Video] = ()
 
     def run_of(self, model: str) -> str:
         """Return the model whose training run `model` comes from: itself, unless a checkpoint."""
@@ -84,7 +84,6 @@ class Study(Settings):
         if not network["backbone"] and "keypoint" not in run.network.model_fields_set:
             network["keypoint"] = False
         filled = {
-            "label": entry.label or model,
             "network": Network(**network),
             "training": Training(**training),
             "seeds": tuple(sorted(run.seeds or self.seeds)),

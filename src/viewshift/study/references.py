@@ -39,9 +39,9 @@ def _unknown_names(study: Study) -> Iterator[Problem]:
         yield from refer(("tables", name, "grid"), table.grid, "grids")
         yield from refer(("tables", name, "models"), table.models, "models")
         yield from refer(("tables", name, "controls"), table.controls, "models")
-    for name, video in study.videos.items():
-        yield from refer(("videos", name, "grid"), video.grid, "grids")
-        yield from refer(("videos", name, "model"), video.model, "models")
+    for index, video in enumerate(study.videos):
+        yield from refer(("videos", str(index), "grid"), video.grid, "grids")
+        yield from refer(("videos", str(index), "model"), video.model, "models")
 
 
 def _repeats(study: Study) -> Iterator[Problem]:
@@ -74,9 +74,9 @@ def _reports(study: Study) -> Iterator[Problem]:
         layouts = sorted({study.resolved(model).layout for model in table.rows})
         if len(layouts) > 1:
             yield ("tables", name), f"rows must share their starts, but use the layouts {layouts}"
-    for name, video in study.videos.items():
+    for index, video in enumerate(study.videos):
         grid = study.grids[video.grid]
         if video.cell and video.cell not in grid.cells:
-            yield ("videos", name, "cell"), unknown("cell", video.cell, grid.cells)
+            yield ("videos", str(index), "cell"), unknown("cell", video.cell, grid.cells)
         if video.episode >= grid.episodes:
-            yield ("videos", name, "episode"), f"episodes run from 0 to {grid.episodes - 1}"
+            yield ("videos", str(index), "episode"), f"episodes run from 0 to {grid.episodes - 1}"

@@ -1,0 +1,203 @@
+"""One case, both sides, on one core. Prints `[our seconds, the peer's seconds]`."""
+
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import h5py
+import torch
+from peers import StockLoop, plain_training
+
+from viewshift.data.cache import Cache
+from viewshift.data.demos import Demo, read_demos, record_demos
+from viewshift.data.frames import render_cache, samples
+from viewshift.data.settings import Augmentation, Expert, Frames
+from viewshift.evaluate.cells import Evaluator
+from viewshift.evaluate.episode import run_episode
+from viewshift.evaluate.runner import Chunk
+from viewshift.evaluate.settings import Rollout
+from viewshift.geometry.pose import Pose
+from viewshift.policy.batches import Batches
+from viewshift.policy.export import load_policy
+from viewshift.policy.settings import Training
+from viewshift.policy.trainer import Trainer
+from viewshift.sim.render import Renderer
+from viewshift.sim.scene import Scene
+from viewshift.sim.servo import servo
+from viewshift.sim.settings import Layout, Render, Servo
+from viewshift.sim.simulator import Simulator
+from viewshift.sim.starts import begin
+
+CASE, RESULTS = sys.argv[1], Path(sys.argv[2])
+POLICY = RESULTS / "policies/crop/seed0/policy.onnx"
+PHYSICS = RESULTS / "scenes/fixed/physics.mjb"
+CACHE = Cache(RESULTS / "caches/fixed/translation_vp/train.h5")
+RENDER = Render(**CACHE.manifest["about"]["render"])
+VISUALS = RESULTS / f"scenes/fixed/{RENDER.detail}.mjb"
+DEMO = read_demos(RESULTS / "demos/fixed/train-5.h5")[0]
+Times = tuple[float, float]
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    """Return the median time of `work`."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def demo_chunks(demo: Demo) -> Iterator[Chunk]:
+    """Yield a demo's targets. Both sides query the policy but follow these, to the same success."""
+    rows = samples(demo, Frames())
+    chunks = list(map(Chunk, rows["targets"][::4], rows["close"][::4]))
+    return itertools.chain(chunks, itertools.repeat(chunks[-1]))
+
+
+def episode(careful: bool = False) -> Times:
+    evaluator = Evaluator(POLICY, PHYSICS, (VISUALS, RENDER), Layout(), Rollout())
+
+    def ours() -> int:
+        chunks, sensors = demo_chunks(DEMO), evaluator.sensors(Pose().camera())
+        begin(evaluator.sim, Layout(), DEMO.start)
+        score, trace = run_episode(
+            evaluator.sim, lambda: evaluator.policy.act(sensors) and next(chunks), Rollout()
+        )
+        assert score.outcome == "place"
+        return len(trace.qpos) - 1
+
+    steps = ours()
+    our_time = seconds(ours, 5)
+    loop = StockLoop(RESULTS, careful)
+
+    def actions() -> Iterator:
+        for chunk in demo_chunks(DEMO):
+            loop.query()
+            for target, close in zip(chunk.targets, chunk.close, strict=True):
+                yield from servo(loop, target, close, Servo())
+
+    def peer() -> None:
+        loop.begin(DEMO.start)
+        successes = [loop.step(action) for action in itertools.islice(actions(), steps)]
+        assert successes[-1]
+
+    loop.begin(DEMO.start, settle_steps=2)  # Compiles robosuite's controller.
+    return our_time, seconds(peer, 3 if careful else 1)
+
+
+def step() -> Times:
+    sim, loop = Simulator(Scene.load(PHYSICS)), StockLoop(RESULTS, careful=True)
+
+    def replay(reset: Callable[[], None], take: Callable) -> float:
+        reset()
+        return seconds(lambda: [take(action) for action in DEMO.actions], 1) / len(DEMO.actions)
+
+    sides = (
+        (partial(begin, sim, Layout(), DEMO.start), sim.step),
+        (partial(loop.begin, DEMO.start), loop.step),
+    )
+    ours, peer = zip(*[[replay(*side) for side in sides] for _ in range(5)], strict=True)
+    return statistics.median(ours), statistics.median(peer)
+
+
+def render() -> Times:
+    states = DEMO.qpos[::3]
+    renderer = Renderer(Scene.load(VISUALS), RENDER.resolution)
+
+    def ours() -> None:
+        camera = Pose().camera()  # A new camera, so that its backdrop is drawn within the time.
+        for qpos in states:
+            renderer.render(qpos, camera)
+
+    our_time = seconds(ours, 7)
+    loop = StockLoop(RESULTS, careful=True)
+    loop.begin(DEMO.start)
+
+    def peer() -> None:
+        for qpos in states:
+            loop.env.sim.data.qpos[:] = qpos
+            loop.env.sim.forward()
+            loop.render()
+
+    return our_time / len(states), seconds(peer, 3) / len(states)
+
+
+def startup() -> Times:
+    here = Path(__file__).resolve().parent
+    settings = {"poses": [{}], "starts": "validation", "episodes": 1, "rollout": {"max_steps": 1}}
+    settings |= {"layout": {"settle_steps": 0}, "render": RENDER.model_dump()}
+    with tempfile.TemporaryDirectory() as scratch:
+        files = {"policy": POLICY, "physics": PHYSICS, "visuals": VISUALS}
+        context = {"files": files | {"recording": f"{scratch}/cell.npz"}, "commit": None}
+        job = f"{json.dumps({'settings': settings})}\n{json.dumps(context, default=str)}\n"
+        launch = partial(subprocess.run, check=True, text=True, input=job)
+        ours = partial(launch, [sys.executable, here.parent / "workflow/scripts/roll_out.py"])
+        peer = partial(launch, [sys.executable, here / "peers.py", RESULTS])
+        return seconds(ours, 5), seconds(peer, 3)
+
+
+def train() -> Times:
+    gpu, crop = torch.cuda.is_available(), Augmentation(shift_px=80)
+    steps = 100 if gpu else 12 if RENDER.resolution < 200 else 1
+    training = Training(steps=10**4, threads=8 if gpu else 1)
+    policies = [load_policy(POLICY.with_name("weights.safetensors"), 1)[0] for _ in range(2)]
+    ours = Trainer(policies[0], training, 0).run(Batches(CACHE, {0.0: crop}, training, 0))
+    peer = plain_training(policies[1], CACHE, crop, workers=training.threads if gpu else 0)
+
+    def per_sample(losses: Iterator[torch.Tensor]) -> float:
+        next(losses).item()
+        # Reading the last loss waits for the device.
+        work = lambda: list(itertools.islice(losses, steps))[-1].item()  # noqa: E731
+        return seconds(work, 3) / (steps * training.batch_size)
+
+    return per_sample(ours), per_sample(peer)
+
+
+def demos() -> Times:
+    count, sim = 2, Simulator(Scene.load(PHYSICS))
+    renderer = Renderer(Scene.load(VISUALS), RENDER.resolution)
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "demos.h5")
+
+        def ours() -> None:
+            record_demos(path, sim, Layout(), Expert(), "train", count, {})
+            cameras = [Pose().camera() for _ in range(count)]
+            render_cache(
+                path.with_stem("cache"), read_demos(path), cameras, Frames(), renderer, {}, {}
+            )
+
+        our_time = seconds(ours, 3)
+        loop = StockLoop(RESULTS)
+
+        def peer() -> None:
+            with h5py.File(path.with_stem("peer"), "w") as file:
+                for number, demo in enumerate(read_demos(path)):
+                    loop.begin(demo.start)
+                    frames = []
+                    for action in demo.actions:
+                        frames.append(loop.observation["agentview_image"][::-1])
+                        loop.step(action)
+                    file[str(number)] = frames[::3]
+
+        loop.begin(DEMO.start, settle_steps=2)
+        return our_time / count, seconds(peer, 1) / count
+
+
+if __name__ == "__main__":
+    if hasattr(os, "sched_setaffinity") and not (
+        CASE.startswith("train") and torch.cuda.is_available()
+    ):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    torch.set_num_threads(1)
+    cases = {"episode_careful": partial(episode, careful=True), "episode": episode, "step": step}
+    cases |= {"render": render, "startup": startup, "train": train, "demos": demos}
+    print(json.dumps(cases[CASE.removesuffix("_full")]()))

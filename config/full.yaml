@@ -1,0 +1,8 @@
+# The paper's 448 px with stock rendering, for a GPU.
+results: results/full
+
+render: {resolution: 448, detail: stock}
+training: {steps: 3000, threads: 8}
+
+models:
+  long: {training: {steps: 54000}}

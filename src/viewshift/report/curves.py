@@ -1,0 +1,93 @@
+"""Success, losses and failure modes as curves and bars."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from viewshift.evaluate.failures import FAILURES
+from viewshift.report import style
+from viewshift.report.comparison import Comparison, outcomes
+from viewshift.report.statistics import rate_interval
+
+
+def _rate_and_errors(records: pd.DataFrame, measure: str) -> tuple[float, float, float]:
+    rate, (low, high) = records[measure].mean(), rate_interval(outcomes(records, measure))
+    return rate, max(rate - low, 0), max(high - rate, 0)
+
+
+def theta(comparison: Comparison) -> Figure:
+    """Draw the rate of placing against θ, with 95% intervals."""
+    canvas, lines = style.figure(0.45), style.model_lines(comparison)
+    panel = canvas.subplots()
+    thetas = np.unique(comparison.records.theta_deg)
+    spread = 0.3 * np.diff(thetas).min(initial=5) * np.linspace(-0.5, 0.5, len(lines))
+    for (model, records), nudge in zip(comparison.rows(), spread, strict=True):
+        points = [_rate_and_errors(part, "place") for _, part in records.groupby("theta_deg")]
+        rates, *errors = np.transpose(points)
+        panel.errorbar(thetas + nudge, rates, errors, elinewidth=0.6, **lines[model])
+    panel.set_xticks(thetas, [f"{value:.1f}" for value in thetas])
+    panel.set(xlabel="θ (degrees)", ylabel="episodes placed, with 95% interval", ylim=(-0.03, 1.03))
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    style.model_legend(canvas, comparison)
+    return canvas
+
+
+def training(comparison: Comparison) -> Figure:
+    """Draw the training and validation loss of every seed."""
+    canvas, lines = style.figure(0.42), style.model_lines(comparison)
+    axes = canvas.subplots(1, 2, sharey=True)
+    for panel, key in zip(axes, ("train_loss", "validation_loss"), strict=True):
+        for model in comparison.table.rows:
+            for policy in comparison.policies(model):
+                curve = pd.DataFrame(policy["curve"]).query(f"step <= {policy['step']}")
+                panel.plot(curve.step, curve[key], markersize=2.5, **lines[model])
+        panel.set(
+            xlabel="step", yscale="log", title=key.replace("_", " ").replace("train ", "training ")
+        )
+        panel.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        style.plain_log_labels(panel.yaxis)
+    style.model_legend(canvas, comparison)
+    return canvas
+
+
+def validation_loss(comparison: Comparison) -> Figure:
+    """Draw success against validation loss: a point for each seed of each row."""
+    canvas, lines = style.figure(0.45), style.model_lines(comparison)
+    panel = canvas.subplots()
+    for model, records in comparison.rows():
+        losses = [policy["validation_loss"] for policy in comparison.policies(model)]
+        seeds = [_rate_and_errors(part, comparison.measure) for _, part in records.groupby("seed")]
+        rates, *errors = np.transpose(seeds)
+        panel.errorbar(losses, rates, errors, elinewidth=0.6, **lines[model] | {"linestyle": ""})
+    panel.set(xlabel="validation loss at the evaluated checkpoint", ylim=(-0.03, 1.03))
+    panel.set_ylabel(f"{comparison.measure_name}, with 95% interval")
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    style.model_legend(canvas, comparison)
+    return canvas
+
+
+def failures(comparison: Comparison) -> Figure:
+    """Draw the share of episodes that end in each failure mode, by θ or by region."""
+    canvas, axes = style.panels(comparison, height=1.3, ylim=(0, 1))
+    colours = dict(zip(FAILURES, style.PALETTE, strict=True))
+    rotation = comparison.table.kind == "rotation"
+    for model, records in comparison.rows():
+        parts = records.theta_deg if rotation else records.region
+        shares = pd.crosstab(parts, records.failure, normalize="index")
+        order = shares.index if rotation else ["seen", "between", "outside"]
+        shares = shares.reindex(index=order, columns=FAILURES).fillna(0)
+        panel = axes[model]
+        shares.plot.bar(ax=panel, stacked=True, color=colours, width=0.85, legend=False)
+        names = [f"{part:.0f}" if rotation else part for part in shares.index]
+        panel.set_xticks(range(len(names)), names, rotation=0, fontsize="x-small")
+        panel.set(xlabel="θ (degrees)" if rotation else "", ylim=(0, 1))
+        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        panel.tick_params(axis="y", labelsize="small")
+    canvas.supylabel("episodes")
+    handles = [
+        Patch(color=colour, label=name.replace("_", " ")) for name, colour in colours.items()
+    ]
+    canvas.legend(handles=handles, loc="outside lower center", ncols=4)
+    return canvas

@@ -1,0 +1,113 @@
+"""The two tables in the shape that the paper gives them."""
+
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from viewshift.report.comparison import Comparison
+from viewshift.report.sheet import Bold, Sheet, percent
+
+
+def main_table(comparison: Comparison) -> Sheet:
+    """Return the table of the comparison's kind."""
+    return (_rotation if comparison.table.kind == "rotation" else _translation)(comparison)
+
+
+def theta_labels(thetas: Iterable[float]) -> dict[float, str]:
+    """Return a heading for each θ, with as many decimals as it takes to tell them apart."""
+    values = sorted(set(thetas))
+    digits = next(n for n in range(1, 5) if len({f"{v:.{n}f}" for v in values}) == len(values))
+    return {value: f"{value:.{digits}f}°" for value in values}
+
+
+def _rotation(comparison: Comparison) -> Sheet:
+    thetas = theta_labels(comparison.records.theta_deg)
+    numbers, rates, marks = [], {}, {}
+    for model, records in comparison.rows():
+        parts = [*records.groupby("theta_deg"), ("overall", records)]
+        rates[model] = [part.place.mean() for _, part in parts]
+        sees = records.needs.iloc[0] != "nothing"
+        marks[model] = [_seen_mark(part) if sees else "" for _, part in parts[:-1]] + [""]
+        numbers += [(model, theta, part.place.sum(), len(part)) for theta, part in parts]
+    texts = {m: [percent(r) + k for r, k in zip(rates[m], marks[m], strict=True)] for m in rates}
+    used = {mark for row in marks.values() for mark in row}
+    notes = {
+        "†": " † The model was trained at all of this column's poses.",
+        "‡": " ‡ The model was trained at some of this column's poses.",
+    }
+    caption = _caption(comparison, "Episodes that place the bowl, by the camera's angle θ.")
+    data = pd.DataFrame(numbers, columns=["model", "theta_deg", "place", "episodes"])
+    return Sheet(
+        comparison.name,
+        caption + "".join(note for mark, note in notes.items() if mark in used),
+        ["Model", *thetas.values(), Bold("Overall")],
+        _blocks(comparison, texts, rates, range(len(thetas) + 1)),
+        data.assign(percent=100 * data.place / data.episodes),
+    )
+
+
+def _translation(comparison: Comparison) -> Sheet:
+    names = ["place", "grasp", "miss"]
+    counts, rates, seen = {}, {}, set()
+    for model, records in comparison.rows():
+        row = [*((records.outcome == name).sum() for name in names), records.grasp_plus.sum()]
+        counts[model], rates[model] = row, [count / len(records) for count in row]
+        if records.needs.iloc[0] != "nothing":
+            seen.add(records.cell[records.region == "seen"].nunique())
+    caption = _caption(comparison, "Episodes by outcome. Grasp+ counts grasp and place together.")
+    if seen - {0}:
+        caption += f" Cells at a training pose: {_listed(seen)}."
+    data = pd.DataFrame.from_dict(counts, orient="index", columns=[*names, "grasp_plus"])
+    texts = {model: list(map(str, row)) for model, row in counts.items()}
+    return Sheet(
+        comparison.name,
+        caption,
+        ["Model", "Place", "Grasp", "Miss", Bold("Grasp+")],
+        _blocks(comparison, texts, rates, [3]),
+        data.assign(episodes=data[names].sum(axis=1)).reset_index(names="model"),
+    )
+
+
+def _seen_mark(records: pd.DataFrame) -> str:
+    seen = records.region == "seen"
+    return "†" if seen.all() else "‡" if seen.any() else ""
+
+
+def _blocks(
+    comparison: Comparison,
+    texts: dict[str, list[str]],
+    rates: Mapping[str, list[float]],
+    ranked: Iterable[int],
+) -> list[list[list[str]]]:
+    """Return the models' rows, the best of each `ranked` column in bold, and then the controls'."""
+    table = comparison.table
+    for column in ranked:
+        values = [rates[model][column] for model in table.models]
+        for model in table.models:
+            if rates[model][column] == max(values) > min(values):
+                texts[model][column] = Bold(texts[model][column])
+    return [
+        [[comparison.labels[model], *texts[model]] for model in models]
+        for models in (table.models, table.controls)
+    ]
+
+
+def _listed(values: Iterable[object]) -> str:
+    return " or ".join(sorted({str(value) for value in values}, key=lambda v: (len(v), v)))
+
+
+def _caption(comparison: Comparison, default: str) -> str:
+    """Return the user's caption or `default`, followed by how the numbers were made."""
+    table, records = comparison.table, comparison.records
+    data = [policy["data"] for model in table.rows for policy in comparison.policies(model)]
+    render, by_model = data[0]["render"], records.groupby("model")
+    seeds = _listed(", ".join(map(str, sorted(seeds))) for seeds in by_model.seed.unique())
+    facts = [
+        table.caption or default,
+        f"Layout {records.layout[0]}, grid {table.grid} ({records.cell.nunique()} cells).",
+        f"{render['resolution']} px, {render['detail']} detail.",
+        f"{_listed(d['demos'] for d in data)} demos by a {_listed(d['source'] for d in data)}.",
+        f"Training seeds: {seeds}.",
+        f"{_listed(by_model.size())} episodes a model.",
+    ]
+    return " ".join(facts + ["Controls stand apart, at the bottom."] * bool(table.controls))

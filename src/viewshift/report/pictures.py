@@ -1,0 +1,111 @@
+"""Figures that show the scene itself."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from viewshift.common.arrays import Image
+from viewshift.common.progress import progress
+from viewshift.data.augment import scaled_warp, warp_image
+from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
+from viewshift.geometry.camera import transform
+from viewshift.geometry.pose import PIVOT, Pose
+from viewshift.geometry.warp import Warp
+from viewshift.report import style
+from viewshift.report.maps import polar_frame
+
+Photographer = Callable[[Pose], Image]
+"""Takes a picture of one state of the scene, at the paper's resolution."""
+
+_SWEEP = (-1.0, -0.5, 0.0, 0.5, 1.0)
+_STRIP = 5
+
+
+def _show(panel: Axes, image: Image, title: str = "", border: str | None = None) -> None:
+    panel.imshow(image)
+    panel.set_xticks([])
+    panel.set_yticks([])
+    panel.set_title(title, fontsize="small", pad=3)
+    panel.spines[:].set(visible=bool(border), color=border, linewidth=2)
+
+
+def _pose_title(pose: Pose) -> str:
+    if pose.theta_deg or pose.phi_deg:
+        return f"θ {pose.theta_deg:.0f}°, φ {pose.phi_deg:.0f}°"
+    return f"{100 * pose.dx_m:g}, {100 * pose.dy_m:g} cm"
+
+
+def augmentation_grid(shoot: Photographer, augmentations: Mapping[str, Augmentation]) -> Figure:
+    """Draw a row for each augmentation, swept from one end of its range to the other."""
+    warping = {n: a for n, a in augmentations.items() if scaled_warp(a, np.ones(7)) != Warp()}
+    rows = sorted(warping or augmentations)
+    canvas, frame = style.figure(0.19 * len(rows) + 0.03), shoot(Pose())
+    axes = canvas.subplots(len(rows), len(_SWEEP), squeeze=False)
+    for name, line in zip(rows, axes, strict=True):
+        for amount, panel in zip(_SWEEP, line, strict=True):
+            matrix = scaled_warp(augmentations[name], np.full(7, amount)).matrix(PAPER_RESOLUTION)
+            title = f"{amount:+.0%} of its strength" if name == rows[0] else ""
+            _show(panel, warp_image(frame, matrix, augmentations[name].border), title)
+        line[0].set_ylabel(name)
+    return canvas
+
+
+def distribution_overview(
+    shoot: Photographer, training: Sequence[Pose], held_out: Sequence[Pose]
+) -> Figure:
+    """Draw the held-out grid as a polar plot, beside frames from training and held-out cameras."""
+    canvas = style.figure(0.36)
+    left, right = canvas.subfigures(1, 2, width_ratios=[1, 2.3])
+    unseen = [p for p in held_out if not any(p.camera().coincides(t.camera()) for t in training)]
+    panel = left.add_subplot(projection="polar")
+    groups = (training, "training", style.GREEN, "s"), (unseen, "held out", style.VERMILION, "o")
+    for poses, name, colour, marker in groups:
+        phi, theta = np.radians([p.phi_deg for p in poses]), [p.theta_deg for p in poses]
+        panel.scatter(phi, theta, s=10, color=colour, marker=marker, label=name, zorder=3)
+    widest = max(pose.theta_deg for pose in held_out)
+    polar_frame(panel, widest)
+    panel.set_title(f"φ around, θ outwards to {widest:g}°")
+    left.legend(loc="outside lower center", ncols=2, handletextpad=0, columnspacing=0.5)
+    for (poses, name, colour, _), line in zip(groups, right.subplots(2, _STRIP), strict=True):
+        picks = np.unique(np.linspace(0, len(poses) - 1, min(_STRIP, len(poses))).astype(int))
+        for pick, frame in zip(picks, line, strict=False):
+            _show(frame, shoot(poses[pick]), _pose_title(poses[pick]), colour)
+        for spare in line[len(picks) :]:
+            spare.set_axis_off()
+        line[0].set_ylabel(name)
+    return canvas
+
+
+def crop_vs_translation(shoot: Photographer) -> Figure:
+    """Draw shifted frames over frames from a camera that really moved, on both axes.
+
+    Each shift is the one that puts the table's centre where the moved camera sees it.
+    """
+    canvas, frame = style.figure(0.85), shoot(Pose())
+    axes = canvas.subplots(4, len(_SWEEP))
+    for lines, key, reach_m in (axes[:2], "dx_m", 0.15), (axes[2:], "dy_m", 0.10):
+        for amount, shifted, moved in zip(_SWEEP, *lines, strict=True):
+            pose = Pose(**{key: amount * reach_m})
+            seen, stock = (transform(PIVOT, p.camera().matrix(len(frame))) for p in (pose, Pose()))
+            du, dv = seen - stock
+            matrix = Warp(shift=(du / len(frame), dv / len(frame))).matrix(len(frame))
+            pixels = round(du + dv)
+            _show(shifted, warp_image(frame, matrix, "black"), f"{pixels:+d} px")
+            _show(moved, shoot(pose), f"{key[:2]} {100 * amount * reach_m:+g} cm")
+        lines[0][0].set_ylabel("pixels shifted")
+        lines[1][0].set_ylabel("camera moved")
+    return canvas
+
+
+def contact_sheet(shoot: Photographer, grids: Mapping[str, Sequence[Pose]]) -> Figure:
+    """Draw the view from every pose of each grid, eight to a line."""
+    lines = [-(-len(poses) // 8) for poses in grids.values()]
+    canvas = style.figure(0.15 * sum(lines) + 0.03 * len(lines))
+    parts = canvas.subfigures(len(grids), squeeze=False, height_ratios=[n + 0.2 for n in lines])
+    for part, count, (name, poses) in zip(parts.flat, lines, grids.items(), strict=True):
+        part.suptitle(name)
+        for index, pose in enumerate(progress(poses, f"views of {name}")):
+            _show(part.add_subplot(count, 8, index + 1), shoot(pose), _pose_title(pose))
+    return canvas

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from viewshift.data.augment import augment
+from viewshift.data.settings import Augmentation
+
+WHITE = np.full((112, 112, 3), 255, np.uint8)
+
+
+def matrices(count=400, **settings):
+    rng = np.random.default_rng(0)
+    return np.array([augment(WHITE, Augmentation(**settings), rng)[1] for _ in range(count)])
+
+
+@pytest.mark.parametrize("probability", [0, 0.2, 0.5, 1])
+def test_a_warp_fires_with_its_probability(probability):
+    fired = (matrices(probability=probability, shift_px=80) != np.eye(3)).any(axis=(1, 2))
+    assert fired.mean() == pytest.approx(probability, abs=0.06)
+
+
+def test_pixel_amounts_scale_with_the_resolution():
+    shifts = matrices(probability=1, shift_px=80)[:, :2, 2]
+    assert (shifts.min(), shifts.max()) == pytest.approx((-20, 20), abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("strength", "measure", "reach"),
+    [
+        ({"rotation_deg": 10}, lambda m: np.degrees(np.arcsin(m[:, 1, 0])), 10),
+        ({"shear": 0.1}, lambda m: m[:, 0, 1], 0.1),
+        ({"perspective": 0.15}, lambda m: m[:, 2, 0] * 56, 0.15),
+    ],
+)
+def test_each_warp_alone_spans_its_strength(strength, measure, reach):
+    values = measure(matrices(probability=1, **strength))
+    assert (values.min(), values.max()) == pytest.approx((-reach, reach), rel=0.03)
+
+
+@pytest.mark.parametrize(("border", "darkest"), [("black", 0), ("edge", 255), ("mirror", 255)])
+def test_border_fill(border, darkest):
+    settings = Augmentation(probability=1, shift_px=80, border=border)
+    assert augment(WHITE, settings, np.random.default_rng(0))[0].min() == darkest

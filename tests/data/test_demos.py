@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from viewshift.common.errors import ViewshiftError
+from viewshift.data.cache import Cache
+from viewshift.data.demos import attempt, read_demos, record_demos
+from viewshift.data.frames import samples
+from viewshift.data.settings import Expert, Frames
+from viewshift.geometry.camera import transform
+from viewshift.geometry.pose import Pose
+from viewshift.sim.goal import Goal
+from viewshift.sim.render import Renderer
+from viewshift.sim.scene import Scene
+from viewshift.sim.settings import Layout, Scatter
+from viewshift.sim.starts import begin, draw_start
+
+LAYOUTS = {"fixed": Layout(), "scattered": Layout(scatter=Scatter())}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_expert_succeeds_in_98_percent_of_starts(simulators, layout):
+    rng = np.random.default_rng(0)
+    tries = [attempt(simulators[layout], LAYOUTS[layout], Expert(), rng) for _ in range(50)]
+    assert tries.count(None) <= 1
+
+
+def test_an_expert_that_cannot_grasp_gives_up(sim, tmp_path):
+    with pytest.raises(ViewshiftError, match="failed 10 times"):
+        record_demos(tmp_path / "d.h5", sim, Layout(), Expert(close_steps=1), "train", 1, {})
+    assert not list(tmp_path.iterdir())
+
+
+def test_scattered_objects_keep_to_their_region_and_apart(simulators):
+    sim, rng = simulators["scattered"], np.random.default_rng(0)
+    assert sim.model.nq == 9 + 2 * 7
+    for _ in range(100):
+        sim.reset(draw_start(sim, LAYOUTS["scattered"], rng))
+        places = np.array([Goal(sim).bowl_position, Goal(sim).plate_position])[:, :2]
+        assert ((places >= -0.18) & (places <= [0.08, 0.18])).all()
+        assert np.linalg.norm(places[0] - places[1]) >= 0.18
+
+
+def test_state_t_comes_before_action_t(sim, demos):
+    begin(sim, Layout(), demos[1].start)
+    for qpos, action in zip(demos[1].qpos, demos[1].actions, strict=False):
+        assert np.array_equal(sim.qpos, qpos)
+        sim.step(action)
+
+
+def test_validation_demos_are_other_demos(workspace, demos):
+    [validation] = read_demos(workspace.build("demos/fixed/validation-1.h5"))
+    assert not any(np.allclose(validation.start, demo.start) for demo in demos)
+
+
+def test_targets_are_the_next_frames_with_the_last_repeated(demos):
+    rows = samples(demos[0], Frames())
+    assert np.array_equal(rows["targets"][2], rows["eef_position"][3:7])
+    assert (rows["targets"][-1] == demos[0].eef_position[-1]).all()
+    assert rows["close"][:, 0].argmax() == (demos[0].actions[:, 6] > 0).argmax() // 3
+
+
+def test_a_cache_shows_each_demo_from_its_own_camera(workspace, demos):
+    cache = Cache(workspace.build("caches/fixed/translation_vp/train.h5"))
+    row = np.flatnonzero(cache.columns["demo"] == 3)[5]
+    columns = {name: values[row] for name, values in cache.columns.items()}
+    camera = Pose(dx_m=0.1, dy_m=0.075).camera()
+    renderer = Renderer(Scene.load(workspace.results / "scenes/fixed/reduced.mjb"), 56)
+    assert np.array_equal(cache.image(row), renderer.render(demos[3].qpos[15], camera))
+    assert columns["intrinsics"] @ columns["extrinsics"] == pytest.approx(camera.matrix(56))
+    assert columns["keypoint"] == pytest.approx(
+        transform(demos[3].eef_position[15], camera.matrix(56))
+    )

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from viewshift.geometry.camera import transform
+from viewshift.geometry.grid import Grid, regions
+from viewshift.geometry.pose import PIVOT, STOCK, Pose
+
+
+@pytest.mark.parametrize(
+    ("pose", "position"),
+    [
+        (Pose(), (0.6586, 0, 1.6104)),
+        (Pose(dx_m=0.15, dy_m=0.10), (0.5958, 0.15, 1.6881)),
+        (Pose(theta_deg=25, phi_deg=0), (0.5762, -0.4778, 1.5438)),
+        (Pose(theta_deg=25, phi_deg=90), (0.2760, 0, 1.9155)),
+    ],
+)
+def test_positions_are_the_protocols(pose, position):
+    assert pose.camera().position == pytest.approx(position, abs=1e-4)
+
+
+def test_an_orbit_keeps_its_aim_and_has_no_roll():
+    for theta, phi in np.random.default_rng(0).uniform(0, [35, 360], (20, 2)):
+        camera = Pose(theta_deg=theta, phi_deg=phi).camera()
+        assert transform(PIVOT, camera.matrix(101)) == pytest.approx([50, 50])
+        assert camera.axes[2, 0] == pytest.approx(0)
+        assert camera.axes[:, 2] @ STOCK.axes[:, 2] == pytest.approx(
+            np.cos(np.radians(theta)), 1e-5
+        )
+
+
+def test_dz_moves_towards_the_scene():
+    moved = Pose(dz_m=0.1).camera().position
+    assert np.linalg.norm(moved - PIVOT) == pytest.approx(
+        np.linalg.norm(STOCK.position - PIVOT) - 0.1
+    )
+
+
+def test_names_come_from_values():
+    assert Pose(theta_deg=25 / 7, phi_deg=45).name == "theta3.5714_phi45"
+    assert Pose(dx_m="-0.0", dy_m=0.05).name == "dx0_dy0.05"
+    assert Pose(dz_m=0).name == "stock"
+
+
+def test_the_translation_grid_has_1_seen_8_between_and_16_outside():
+    test = Grid(axes={"dx_m": [-0.15, -0.075, 0, 0.075, 0.15], "dy_m": [-0.1, -0.05, 0, 0.05, 0.1]})
+    training = Grid(axes={"dx_m": [-0.1, 0.1], "dy_m": [-0.075, 0.075]}, poses=[{}])
+    found = regions(list(test.cells.values()), list(training.cells.values()))
+    assert [found.count(name) for name in ("seen", "between", "outside")] == [1, 8, 16]
+
+
+def test_theta_zero_is_the_stock_camera_at_any_phi():
+    assert regions([Pose(phi_deg=135), Pose(theta_deg=1)], [Pose()]) == ["seen", "outside"]

@@ -1,0 +1,135 @@
+"""Tables from made-up records whose numbers can be worked out."""
+
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+from viewshift.common.errors import ViewshiftError
+from viewshift.common.formats import EPISODES
+from viewshift.report import companion_tables, curves, maps, style
+from viewshift.report.comparison import Comparison
+from viewshift.report.main_tables import main_table
+from viewshift.report.settings import PLOTS, Style, Subject, Table
+
+AWKWARD = r"[a_b] 50% & #1 <i>$x$ {θ} \no ~^"
+# Cells 0-3 are at θ = 0 and cells 4-7 at θ = 10; a letter is an outcome, and a string a seed.
+OUTCOMES = {"none": ["pppmmmmm", "ppggmmmm"], "NA": ["ppppppgm", "pppppggm"], "blind": ["pppppppp"]}
+
+
+@pytest.fixture
+def files(tmp_path):
+    point = {"step": 1, "train_loss": 0.2, "validation_loss": 0.1}
+    data = {"render": {"resolution": 112, "detail": "reduced"}, "demos": 50, "source": "script"}
+    for model, seeds in OUTCOMES.items():
+        for seed, letters in enumerate(seeds):
+            cells = pd.Series(range(8))
+            outcome = [{"p": "place", "g": "grasp", "m": "miss"}[letter] for letter in letters]
+            failure = [{"p": "", "g": "dropped", "m": "drift"}[letter] for letter in letters]
+            columns = {"model": model, "seed": seed, "layout": "fixed", "episode": 0}
+            columns |= {"cell": cells, "start_id": cells, "outcome": outcome, "failure": failure}
+            columns |= {"theta_deg": cells // 4 * 10.0, "phi_deg": cells % 4 * 90.0}
+            columns |= {"dx_m": cells / 100, "dy_m": 0.0, "grasp_error_m": 0.05}
+            columns |= {"region": ["seen"] * 4 + ["between"] + ["outside"] * 3}
+            columns |= {"needs": "nothing" if model == "blind" else "image"}
+            path = tmp_path / f"{model}{seed}.csv"
+            pd.DataFrame(columns).to_csv(path, index=False)
+            EPISODES.seal(
+                path, {"policy": {"about": {"data": data, "curve": [point], **point}}}, {}
+            )
+    return sorted(tmp_path.glob("*.csv"))
+
+
+def compare(files, kind, label="B"):
+    table = Table(kind=kind, grid="g", models=["none", "NA"], controls="blind", caption=label)
+    labels = {"none": "A", "NA": label, "blind": "Blind"}
+    return Comparison(Subject(name="t_1", table=table, labels=labels), files)
+
+
+def test_the_rotation_table(files):
+    sheet = main_table(compare(files, "rotation"))
+    lines = sheet.latex().splitlines()
+    assert lines[7:12] == [
+        r"\midrule",
+        r"A & 63\%{\textdagger} & 0\% & 31\% \\",
+        r"B & \textbf{100\%{\textdagger}} & \textbf{38\%} & \textbf{69\%} \\",
+        r"\midrule",
+        r"Blind & 100\% & 100\% & 100\% \\",
+    ]
+    for fact in "112 px", "50 demos by a script", "seeds: 0 or 0, 1", "8 or 16 episodes":
+        assert fact in sheet.caption
+    assert sheet.data.iloc[2].tolist() == ["none", "overall", 5, 16, 31.25]
+
+
+def test_the_translation_table(files):
+    sheet = main_table(compare(files, "translation"))
+    assert sheet.blocks[0] == [["A", "5", "2", "9", "7"], ["B", "11", "3", "2", "14"]]
+    assert r"\textbf{14}" in sheet.latex()
+
+
+def test_intervals_split_the_grid(files):
+    def counts(kind):
+        data = companion_tables.intervals(compare(files, kind)).data
+        rows = data[(data.model == "NA") & (data.measure == "place")]
+        return {row.cells: (row.successes, row.episodes) for row in rows.itertuples()}
+
+    assert counts("rotation") == {"all": (11, 16), "θ > 0": (3, 8), "θ = 0": (8, 8)}
+    assert counts("translation") == {
+        "all": (11, 16),
+        "seen": (8, 8),
+        "between": (2, 2),
+        "outside": (1, 6),
+    }
+
+
+def test_pairs_use_shared_starts_and_seeds(files):
+    data = companion_tables.pairs(compare(files, "rotation")).data.query("cells == 'all'")
+    assert data[["a", "b", "pairs", "only_a", "only_b"]].values.tolist() == [
+        ["none", "NA", 16, 0, 6],
+        ["none", "blind", 8, 0, 5],
+        ["NA", "blind", 8, 0, 2],
+    ]
+
+
+def test_failures_are_counted_by_theta(files):
+    data = companion_tables.failures(compare(files, "rotation")).data.query("model == 'none'")
+    assert data[["drift", "dropped"]].values.tolist() == [[9, 2], [1, 2], [8, 0]]
+
+
+def test_rows_with_other_starts_are_refused(files):
+    pd.read_csv(files[1]).assign(start_id="other").to_csv(files[1], index=False)
+    EPISODES.seal(files[1], {}, {})
+    with pytest.raises(ViewshiftError, match="do not share their starts"):
+        compare(files, "rotation")
+
+
+def test_labels_stay_text_in_html(files):
+    page = main_table(compare(files, "rotation", AWKWARD)).html()
+    assert "<td>[a_b] 50% &amp; #1 &lt;i&gt;$x$ {θ}" in page
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX and pdftotext")
+def test_labels_stay_text_in_latex(files, tmp_path):
+    makers = (
+        main_table,
+        companion_tables.intervals,
+        companion_tables.pairs,
+        companion_tables.failures,
+    )
+    body = "".join(make(compare(files, kind, AWKWARD)).latex() for make in makers for kind in PLOTS)
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "t.tex").write_text(start + body + r"\end{document}")
+    subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True)
+    text = subprocess.check_output(["pdftotext", "t.pdf", "-"], cwd=tmp_path, text=True)
+    assert r"b] 50% & #1 <i>$x$ {θ} \no" in text
+
+
+@pytest.mark.parametrize(("kind", "plot"), [(k, p) for k, plots in PLOTS.items() for p in plots])
+def test_labels_stay_text_in_figures(files, tmp_path, kind, plot):
+    style.use(Style(dpi=50))
+    canvas = getattr(maps if hasattr(maps, plot) else curves, plot)(compare(files, kind, "_$x^$"))
+    style.save(canvas, tmp_path / "figure.png")
+    assert any(
+        text.get_text() == "_$x^$" for text in canvas.findobj(lambda a: hasattr(a, "get_text"))
+    )

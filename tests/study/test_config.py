@@ -1,0 +1,151 @@
+import copy
+from pathlib import Path
+
+import pytest
+from snakemake.common.configfile import load_configfile
+from snakemake.utils import update_config
+
+from viewshift.common.errors import ViewshiftError
+from viewshift.study import arguments
+from viewshift.study.load import load_study
+
+PRESETS = Path(__file__).parents[2] / "config"
+
+
+def load(*files, overrides=None):
+    """Merge as Snakemake does."""
+    files, config = [PRESETS / "config.yaml", *files], {}
+    for part in [*map(load_configfile, files), overrides or {}]:
+        update_config(config, copy.deepcopy(part))
+    return load_study(config, files)
+
+
+@pytest.fixture
+def mine(tmp_path):
+    def write(text, encoding="utf-8"):
+        (tmp_path / "mine.yaml").write_bytes(text.encode(encoding))
+        return tmp_path / "mine.yaml"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("preset", "folder", "resolution", "detail", "episodes"),
+    [
+        ("config", "results", 112, "reduced", 192),
+        ("smoke", "results/smoke", 56, "reduced", 4),
+        ("full", "results/full", 448, "stock", 192),
+    ],
+)
+def test_presets(preset, folder, resolution, detail, episodes):
+    study = load(PRESETS / f"{preset}.yaml")
+    assert (study.results, study.render.resolution, study.render.detail) == (
+        folder,
+        resolution,
+        detail,
+    )
+    assert len(study.grids["rotation"].cells) * study.grids["rotation"].episodes == episodes
+
+
+def test_a_blind_model_has_one_job_a_grid():
+    assert [len(arguments.jobs(load(), model, "rotation")) for model in ("crop", "blind")] == [
+        64,
+        1,
+    ]
+
+
+def test_a_model_overrides_only_what_it_names(mine):
+    study = load(mine("training: {batch_size: 4}\nmodels: {crop: {training: {steps: 7}}}"))
+    assert (study.resolved("crop").training.steps, study.resolved("crop").training.batch_size) == (
+        7,
+        4,
+    )
+    assert study.resolved("none").training.steps == study.training.steps
+
+
+def test_a_checkpoint_is_a_step_of_another_models_run():
+    study = load()
+    steps = study.resolved("long").training.steps
+    assert steps == 18 * study.resolved("short").training.steps
+    assert arguments.export(study, "long_half") == {"step": steps // 2}
+    assert study.resolved("long_half").dataset == "rotation_vp"
+
+
+def test_a_file_as_people_save_it_equals_a_clean_one(mine):
+    clean = load(mine("seeds: [3]\ntraining: {learning_rate: 0.0001, steps: 50}\nbuild: [rot]\n"))
+    typed = "seeds: 3\r\ntraining:\r\n  learning_rate: 1e-4\r\n  steps: '50'\r\nbuild: rot\r\n"
+    assert load(mine(typed, "utf-8-sig")) == clean
+    strings = {"seeds": "3", "training": {"learning_rate": "1e-4", "steps": "50"}, "build": "rot"}
+    assert load(overrides=strings) == clean
+
+
+def test_null_drops_an_inherited_entry(mine):
+    assert "rot_length" not in load(mine("tables: {rot_length: null}")).tables
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "models: {crop: {augmentation: corp}}",
+            'models.crop.augmentation: unknown name "corp". Did you mean "crop"?',
+        ),
+        ("trainig: {steps: 5}", 'trainig: unknown key "trainig". Did you mean "training"?'),
+        (
+            "models: {a: {training: {step: 5}}}",
+            'models.a.training.step: unknown key "step". Did you mean "steps"?',
+        ),
+        (
+            "grids: {g: {axes: {theta: [1]}}}",
+            'grids.g.theta: unknown key "theta". Did you mean "theta_deg"?',
+        ),
+        ("render: {detail: stok}", 'render.detail: unknown value "stok". Did you mean "stock"?'),
+        ("tables: {rot: {models: [non]}}", 'tables.rot.models: unknown name "non"'),
+        ("seeds: [0]\nseeds: [1]", 'line 2: found duplicate key "seeds"'),
+        ("seeds: [1, 1]", "seeds: 1 appears twice"),
+        (
+            "augmentations: {crop: {probability: 1.5}}",
+            "crop.probability: Input should be less than or equal to 1",
+        ),
+        (
+            "training: {learning_rate: .nan}",
+            "training.learning_rate: Input should be a finite number",
+        ),
+        (
+            "render: {resolution: 4096}",
+            "render.resolution: Input should be less than or equal to 1024",
+        ),
+        (
+            "datasets: {translation_vp: {demos: 1000000}}",
+            "demos: Input should be less than or equal to 20000",
+        ),
+        ("datasets: {translation_vp: {demos: 3}}", "3 demos can't fill 5 cameras"),
+        (
+            "grids: {translation: {axes: {dx_m: []}}}",
+            "grids.translation: a grid needs 1 to 5000 cells, and this one has 0",
+        ),
+        (
+            "grids: {rotation: {axes: {dz_m: {first: 0, last: 1, count: 999}}}}",
+            "this one has 63936",
+        ),
+        ("grids: {translation: {axes: {dx_m: [0, 0.0]}}}", "a pose appears twice"),
+        (
+            "grids: {g: {poses: {theta_deg: 45, phi_deg: 270}}}",
+            "theta45_phi270 is inside or below the table",
+        ),
+        ("tables: {rot: {models: [crop, crop_scattered]}}", "rows must share their starts"),
+        ("models: {long_half: {checkpoint: {number: 9}}}", "long keeps only 6"),
+        ("models: {blind: {network: {keypoint: true}}}", "needs a backbone"),
+        ("models: {my model: {}}", "models.my model: String should match"),
+    ],
+)
+def test_a_fault_names_its_file_and_key(mine, text, message):
+    with pytest.raises(ViewshiftError) as error:
+        load(mine(text))
+    assert message in str(error.value)
+    assert "mine.yaml" in str(error.value).split(": ")[0]
+
+
+def test_a_fault_from_the_command_line_says_so():
+    with pytest.raises(ViewshiftError, match=r"^--config: training.steps: "):
+        load(overrides={"training": {"steps": "many"}})

@@ -1,0 +1,98 @@
+import re
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pandas as pd
+
+from viewshift.evaluate.records import read_episodes
+
+CONTRACT = (
+    "model seed layout needs grid cell episode start_id theta_deg phi_deg dx_m dy_m "
+    "cam_x cam_y cam_z outcome released steps failure"
+)
+
+
+def records(smoke, model, grid="rotation"):
+    return pd.read_csv(smoke.results / f"episodes/{model}/seed0/{grid}.csv")
+
+
+def test_the_smoke_preset_reaches_every_rule(smoke):
+    scripts = {script.stem for script in (smoke.root / "workflow/scripts").glob("*.py")}
+    assert {job.split("/")[0] for job in smoke.planned(options=["--forceall"])} == scripts
+
+
+def test_a_second_run_does_nothing(smoke):
+    assert "Nothing to be done" in smoke.run().stdout
+
+
+def test_records_keep_the_contract(smoke):
+    crop, blind = records(smoke, "crop"), records(smoke, "blind")
+    assert set(CONTRACT.split()) <= set(crop.columns)
+    assert crop.start_id.equals(blind.start_id) and crop.start_id.is_unique
+    assert (crop.needs[0], blind.needs[0]) == ("image", "nothing")
+    assert (crop.failure.isna() == (crop.outcome == "place")).all()
+
+
+def test_the_blind_control_solves_the_fixed_layout(smoke):
+    assert records(smoke, "blind").outcome.tolist() == ["place"] * 4
+    assert (
+        r"Blind (no image) & 100\% & 100\% & 100\% \\"
+        in (smoke.results / "tables/rot.tex").read_text()
+    )
+
+
+def test_a_table_counts_its_records(smoke):
+    table = pd.read_csv(smoke.results / "tables/trans.csv", index_col="model")
+    for model in "none", "crop", "all", "blind":
+        counts = records(smoke, model, "translation").outcome.value_counts()
+        assert table.loc[model, counts.index].tolist() == counts.tolist()
+
+
+def test_a_video_replays_its_episode(smoke):
+    [path] = (smoke.results / "videos/blind").rglob("*.webm")
+    episode = read_episodes(smoke.results / "rollouts/blind/seed0/rotation/all.npz")[0][-1]
+    video = cv2.VideoCapture(str(path))
+    frames = [video.read()[1].astype(int) for _ in range(len(episode.trace.qpos) // 2)]
+    assert not video.read()[0]
+    assert frames[0].shape == (448, 448, 3)
+    assert (np.abs(frames[0] - [178, 114, 0]).sum(axis=2) < 90).sum() > 20
+
+
+def test_the_report_holds_tables_figures_and_videos(smoke, tmp_path):
+    smoke.run(options=["--report", str(tmp_path / "report.html")])
+    page = (tmp_path / "report.html").read_text()
+    for name in "rot.html", "pairs.html", "heatmaps.png", "augmentation_grid.png", "expert.html":
+        assert name in page
+
+
+def test_a_rollout_imports_neither_torch_nor_libero(scratch):
+    job = "rollouts/crop/seed0/rotation/stock.npz"
+    (scratch.results / job).unlink()
+    command = re.search(r"printf .* tee \S+", scratch.run(job, options=["-n", "-p"]).stdout)[0]
+    command = command.replace(sys.executable, f"{sys.executable} -X importtime")
+    log = subprocess.check_output(
+        ["bash", "-c", command], cwd=scratch.root, env=scratch.env, text=True
+    )
+    imported = set(re.findall(r"\| +(\w+)$", log, re.MULTILINE))
+    assert (scratch.results / job).exists()
+    assert {"mujoco", "onnxruntime"} <= imported
+    assert not {"torch", "libero", "robosuite"} & imported
+
+
+def test_one_core_gives_the_same_records_as_eight(smoke, scratch):
+    target = "episodes/crop/seed0/translation.csv"
+    scratch.run(target, options=["--forcerun", "render_cache"], cores=1)
+    for file in target, "rollouts/crop/seed0/translation/stock.npz":
+        assert (scratch.results / file).read_bytes() == (smoke.results / file).read_bytes()
+
+
+def test_every_table_of_the_default_config_can_be_planned(smoke, tmp_path):
+    (tmp_path / "more.yaml").write_text(
+        "build: [rot_length, rot_single, rot_policies, rot_scattered]"
+    )
+    jobs = smoke.planned(presets=[tmp_path / "more.yaml"])
+    assert {"export_policy/long_half/seed0", "train_policy/long/seed0"} <= jobs
+    assert "train_policy/long_half/seed0" not in jobs
+    assert {"render_cache/fixed/rotation_vp/train", "record_demos/scattered/train/5"} <= jobs

@@ -1,0 +1,45 @@
+"""Draw one of the figures that show the scene."""
+
+from pathlib import Path
+
+from viewshift.common.arrays import Image
+from viewshift.common.job import run
+from viewshift.data.demos import read_demos
+from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
+from viewshift.geometry.pose import Pose
+from viewshift.report import pictures, style
+from viewshift.report.settings import Style
+from viewshift.sim.render import Renderer
+from viewshift.sim.scene import Scene
+
+
+def main(
+    pdf: Path,
+    png: Path,
+    visuals: Path,
+    demos: Path,
+    look: Style,
+    picture: str,
+    augmentations: dict[str, Augmentation] | None = None,
+    grids: list[tuple[str, list[Pose]]] | None = None,
+) -> None:
+    style.use(look)
+    renderer, qpos = Renderer(Scene.load(visuals), PAPER_RESOLUTION), read_demos(demos)[0].qpos[0]
+
+    def shoot(pose: Pose) -> Image:
+        return renderer.render(qpos, pose.camera())
+
+    poses = dict(grids or [])
+    draw = {
+        "augmentation_grid": lambda: pictures.augmentation_grid(shoot, augmentations or {}),
+        "cameras": lambda: pictures.contact_sheet(shoot, poses),
+        "crop_vs_translation": lambda: pictures.crop_vs_translation(shoot),
+        "distribution_overview": lambda: pictures.distribution_overview(
+            shoot, poses["training"], poses["held_out"]
+        ),
+    }
+    style.save(draw[picture](), pdf, png)
+
+
+if __name__ == "__main__":
+    run(main)

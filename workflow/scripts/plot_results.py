@@ -1,0 +1,21 @@
+"""Draw one figure of a table."""
+
+from pathlib import Path
+
+from viewshift.common.job import run
+from viewshift.common.settings import Many
+from viewshift.report import curves, maps, style
+from viewshift.report.comparison import Comparison
+from viewshift.report.settings import Style, Subject
+
+
+def main(
+    pdf: Path, png: Path, episodes: Many[Path], subject: Subject, plot: str, look: Style
+) -> None:
+    style.use(look)
+    draw = getattr(maps if hasattr(maps, plot) else curves, plot)
+    style.save(draw(Comparison(subject, episodes)), pdf, png)
+
+
+if __name__ == "__main__":
+    run(main)
