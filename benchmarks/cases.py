@@ -16,6 +16,7 @@ import h5py
 import torch
 from peers import StockLoop, plain_training
 
+from viewshift.common.job import keep_freed_memory
 from viewshift.data.cache import Cache
 from viewshift.data.demos import Demo, read_demos, record_demos
 from viewshift.data.frames import render_cache, samples
@@ -118,7 +119,6 @@ def render() -> Times:
         for qpos in states:
             renderer.render(qpos, camera)
 
-    our_time = seconds(ours, 7)
     loop = StockLoop(RESULTS, careful=True)
     loop.begin(DEMO.start)
 
@@ -128,7 +128,14 @@ def render() -> Times:
             loop.env.sim.forward()
             loop.render()
 
-    return our_time / len(states), seconds(peer, 3) / len(states)
+    rounds = []
+    for _ in range(5):
+        loop.env.sim._render_context_offscreen.gl_ctx.make_current()
+        rounds.append((seconds(peer, 1), seconds(ours, 3)))
+    peer_time, our_time = (
+        statistics.median(side) / len(states) for side in zip(*rounds, strict=True)
+    )
+    return our_time, peer_time
 
 
 def startup() -> Times:
@@ -142,7 +149,7 @@ def startup() -> Times:
         launch = partial(subprocess.run, check=True, text=True, input=job)
         ours = partial(launch, [sys.executable, here.parent / "workflow/scripts/roll_out.py"])
         peer = partial(launch, [sys.executable, here / "peers.py", RESULTS])
-        return seconds(ours, 5), seconds(peer, 3)
+        return seconds(ours, 7), seconds(peer, 3)
 
 
 def train() -> Times:
@@ -159,7 +166,9 @@ def train() -> Times:
         work = lambda: list(itertools.islice(losses, steps))[-1].item()  # noqa: E731
         return seconds(work, 3) / (steps * training.batch_size)
 
-    return per_sample(ours), per_sample(peer)
+    peer_time = per_sample(peer)
+    keep_freed_memory()  # As every job does. It lasts for the process, so the peer goes first.
+    return per_sample(ours), peer_time
 
 
 def demos() -> Times:

@@ -1,5 +1,7 @@
 """The entry point that every workflow script shares."""
 
+import ctypes
+import gc
 import inspect
 import json
 import platform
@@ -11,12 +13,21 @@ from pydantic import validate_call
 from viewshift.common.errors import ViewshiftError
 
 
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Fresh ones from the kernel fault on every page."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+
+
 def run(main: Callable[..., None]) -> None:
     """Call `main` with the arguments that a rule sends on standard input.
 
     The first line holds what decides the result: settings, code hash and package versions.
     The second holds file paths and the commit. A command line would be too short for them.
     """
+    keep_freed_memory()
     recipe, context = map(json.loads, sys.stdin)
     arguments = recipe["settings"] | context["files"]
     if "provenance" in inspect.signature(main).parameters:
@@ -26,3 +37,5 @@ def run(main: Callable[..., None]) -> None:
         validate_call(main)(**arguments)
     except ViewshiftError as error:
         sys.exit(f"error: {error}")
+    # The interpreter's exit would walk every object, which a short job feels.
+    gc.freeze()

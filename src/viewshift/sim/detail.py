@@ -10,8 +10,10 @@ from viewshift.sim.scene import Description
 
 # A frame spans about this much of the table.
 _FRAME_WIDTH_M = 0.9
-_ERROR_PX = 0.5
-_SMALL_MESH_FACES = 100
+_ERROR_PX = 0.6
+_FEW_FACES = 100
+# A coarse textured mesh is mostly seams, and falls apart when it is simplified.
+_FEW_TEXTURED_FACES = 1000
 _TEXELS_PER_PIXEL = 4
 
 
@@ -29,10 +31,10 @@ def reduced_model(spec: mujoco.MjSpec, description: Description, resolution: int
             continue
         if is_base[body]:
             geom.group = BACKDROP_GROUP
-        if geom.meshname and stock.mesh(geom.meshname).facenum[0] > _SMALL_MESH_FACES:
-            mesh = simplify(_read_mesh(stock, index), _ERROR_PX * _FRAME_WIDTH_M / resolution)
+        mesh = _read_mesh(stock, index) if geom.meshname else None
+        if mesh and len(mesh.corners) > (_FEW_FACES if mesh.uv is None else _FEW_TEXTURED_FACES):
             geom.meshname = f"reduced{index}"
-            _add_mesh(spec, geom.meshname, mesh)
+            _add_mesh(spec, geom.meshname, simplify(mesh, _ERROR_PX * _FRAME_WIDTH_M / resolution))
     files = {}
     for index, texture in enumerate(spec.textures):
         if texture.file and (png := _shrunk_texture(stock, index, _TEXELS_PER_PIXEL * resolution)):
@@ -42,7 +44,6 @@ def reduced_model(spec: mujoco.MjSpec, description: Description, resolution: int
     spec.assets = files
     # No light in these scenes casts a shadow, yet the shadow map would be allocated.
     spec.visual.quality.shadowsize = 0
-    spec.stat.extent = stock.stat.extent
     return visual_model(spec)
 
 

@@ -1,5 +1,6 @@
 """One headless OpenGL context a process."""
 
+import ctypes
 import importlib
 import os
 import sys
@@ -8,6 +9,7 @@ from typing import Any
 
 from viewshift.common.errors import ViewshiftError
 
+_GL_RENDERER = 0x1F01
 _PACKAGES = {"egl": "libegl1 libgl1 libgl1-mesa-dri", "osmesa": "libosmesa6"}
 
 
@@ -33,9 +35,8 @@ def gl_context() -> Any:
 def gl_renderer_name() -> str:
     """Return the driver's name for itself, such as `llvmpipe (LLVM 15.0.6, 256 bits)`."""
     gl_context().make_current()
-    # All of OpenGL.GL takes a tenth of a second to import.
-    from ctypes import string_at
+    # PyOpenGL's wrapped functions take a quarter of a second to load.
+    from OpenGL.platform import PLATFORM
 
-    from OpenGL.raw.GL.VERSION.GL_1_0 import GL_RENDERER, glGetString
-
-    return string_at(glGetString(GL_RENDERER)).decode()
+    get_string = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_uint)(("glGetString", PLATFORM.GL))
+    return str(get_string(_GL_RENDERER).decode())

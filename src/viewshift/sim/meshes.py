@@ -23,7 +23,7 @@ class Mesh:
 
 
 def simplify(mesh: Mesh, error_m: float) -> Mesh:
-    """Collapse the edges whose quadric error is below `error_m`. UV seams stay as they are."""
+    """Collapse the edges whose quadric error is below `error_m`. No face crosses a UV seam."""
     rows = mesh.corners if mesh.uv is None else np.concatenate([mesh.corners, mesh.uv], axis=2)
     points, faces = np.unique(rows.reshape(-1, rows.shape[2]).round(6), axis=0, return_inverse=True)
     # The library takes no error bound, but the last of its 100 passes allows 1e-9 * 102 ** agg.
@@ -33,7 +33,6 @@ def simplify(mesh: Mesh, error_m: float) -> Mesh:
         faces.reshape(-1, 3),
         target_count=12,
         agg=aggression,
-        preserve_border=mesh.uv is not None,
     )
     corners = points[faces]
     source: IntArray = KDTree(_features(mesh.corners)).query(_features(corners))[1].reshape(-1, 3)

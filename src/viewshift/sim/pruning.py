@@ -19,8 +19,9 @@ def physics_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
 
 
 def visual_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
-    """Compile `spec` without the assets that no geom uses."""
-    _delete_geoms(spec, lambda _: False)
+    """Compile `spec` without the geoms that are only there to collide."""
+    _delete_geoms(spec, lambda geom: geom.group not in (VISUAL_GROUP, BACKDROP_GROUP))
+    spec.compiler.boundmass = spec.compiler.boundinertia = 1
     return spec.compile()
 
 

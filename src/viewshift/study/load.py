@@ -66,6 +66,6 @@ def _origin(path: tuple[str, ...], merged: Any, contents: dict[Path, Any]) -> st
 def _alike(first: Any, second: Any) -> bool:
     # The two YAML readers differ on whether 1e-4 is a number.
     try:
-        return bool(first == second or float(first) == float(second))
+        return bool(first == second or repr(float(first)) == repr(float(second)))
     except (TypeError, ValueError):
         return False
