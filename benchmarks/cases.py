@@ -68,7 +68,7 @@ def episode(careful: bool = False) -> Times:
     evaluator = Evaluator(POLICY, PHYSICS, (VISUALS, RENDER), Layout(), Rollout())
 
     def ours() -> int:
-        chunks, sensors = demo_chunks(DEMO), evaluator.sensors(Pose().camera())
+        chunks, sensors = demo_chunks(DEMO), evaluator.sensors(*[Pose().camera()] * 2)
         begin(evaluator.sim, Layout(), DEMO.start)
         score, trace = run_episode(
             evaluator.sim, lambda: evaluator.policy.act(sensors) and next(chunks), Rollout()
@@ -141,10 +141,14 @@ def render() -> Times:
 def startup() -> Times:
     here = Path(__file__).resolve().parent
     settings = {"poses": [{}], "starts": "validation", "episodes": 1, "rollout": {"max_steps": 1}}
-    settings |= {"layout": {"settle_steps": 0}, "render": RENDER.model_dump()}
+    settings |= {"layout": {"settle_steps": 0}, "render": RENDER.model_dump(), "disturbance": {}}
     with tempfile.TemporaryDirectory() as scratch:
         files = {"policy": POLICY, "physics": PHYSICS, "visuals": VISUALS}
-        context = {"files": files | {"recording": f"{scratch}/cell.npz"}, "commit": None}
+        context = {
+            "files": files | {"recording": f"{scratch}/cell.npz"},
+            "inputs": [],
+            "commit": None,
+        }
         job = f"{json.dumps({'settings': settings})}\n{json.dumps(context, default=str)}\n"
         launch = partial(subprocess.run, check=True, text=True, input=job)
         ours = partial(launch, [sys.executable, here.parent / "workflow/scripts/roll_out.py"])
@@ -157,7 +161,9 @@ def train() -> Times:
     steps = 100 if gpu else 12 if RENDER.resolution < 200 else 1
     training = Training(steps=10**4, threads=8 if gpu else 1)
     policies = [load_policy(POLICY.with_name("weights.safetensors"), 1)[0] for _ in range(2)]
-    ours = Trainer(policies[0], training, 0).run(Batches(CACHE, {0.0: crop}, training, 0))
+    ours = Trainer(policies[0], training, 0, torch.device("cuda" if gpu else "cpu")).run(
+        Batches(CACHE, {0.0: crop}, training, 0)
+    )
     peer = plain_training(policies[1], CACHE, crop, workers=training.threads if gpu else 0)
 
     def per_sample(losses: Iterator[torch.Tensor]) -> float:
@@ -181,7 +187,7 @@ def demos() -> Times:
             record_demos(path, sim, Layout(), Expert(), "train", count, {})
             cameras = [Pose().camera() for _ in range(count)]
             render_cache(
-                path.with_stem("cache"), read_demos(path), cameras, Frames(), renderer, {}, {}
+                path.with_stem("cache"), read_demos(path), cameras, 1, Frames(), renderer, {}, {}
             )
 
         our_time = seconds(ours, 3)

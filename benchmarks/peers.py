@@ -15,8 +15,8 @@ from viewshift.common.arrays import FloatArray
 from viewshift.data.augment import augment
 from viewshift.data.cache import Cache
 from viewshift.data.settings import Augmentation
+from viewshift.policy.base import Policy
 from viewshift.policy.export import load_policy
-from viewshift.policy.network import Policy
 from viewshift.sim.assets import asset_folder
 from viewshift.sim.settings import Task
 from viewshift.sim.stock import OPEN_AND_WAIT, StockTask
@@ -70,7 +70,8 @@ class _Samples(Dataset):
         return len(self._cache)
 
     def __getitem__(self, row: int) -> dict[str, Any]:
-        image, _ = augment(self._cache.image(row), self._augmentation, np.random.default_rng())
+        camera, rng = self._cache.columns["camera_matrix"][row], np.random.default_rng()
+        image = augment(self._cache.image(row), camera, self._augmentation, rng).image
         sample = {name: np.float32(column[row]) for name, column in self._cache.columns.items()}
         return sample | {"image": image}
 

@@ -31,7 +31,48 @@ grids:
     starts: validation
   stock_camera: {poses: [{}], episodes: 24, starts: validation}
 
+  # The camera changes of LIBERO-Plus: orbits, distances, and turns in place.
+  plus:
+    axes:
+      - {azimuth_deg: [-75, -45, -15, 15, 45, 75], elevation_deg: [0, 15]}
+      - {distance_scale: [1.15, 1.4, 1.7, 2.0]}
+      - {pan_deg: [-10, 10], tilt_deg: [-10, 10]}
+    episodes: 3
+  # Random poses over the ranges of the test grids, with validation starts: choose on these.
+  val_rotation: &val_rotation
+    random: {count: 40, seed: 1, ranges: {theta_deg: [0, 25], phi_deg: [0, 360]}}
+    starts: validation
+  val_rim:
+    random: {count: 24, seed: 2, ranges: {theta_deg: [25, 25], phi_deg: [0, 360]}}
+    starts: validation
+  val_translation:
+    random: {count: 24, seed: 3, ranges: {dx_m: [-0.15, 0.15], dy_m: [-0.10, 0.10]}}
+    starts: validation
+  val_plus:
+    random:
+      count: 30
+      seed: 4
+      ranges:
+        - {azimuth_deg: [-75, 75], elevation_deg: [0, 15]}
+        - {distance_scale: [1.15, 2.0]}
+        - {pan_deg: [-10, 10], tilt_deg: [-10, 10]}
+    starts: validation
+  val_nudged: {<<: *val_rotation, disturbance: {nudge_m: 0.05}}
+  off_by_1: {<<: *val_rotation, disturbance: {calibration_error_m: 0.01, calibration_error_deg: 1}}
+  off_by_2: {<<: *val_rotation, disturbance: {calibration_error_m: 0.02, calibration_error_deg: 2}}
+  off_by_3: {<<: *val_rotation, disturbance: {calibration_error_m: 0.03, calibration_error_deg: 3}}
+  # The cameras that the `simulator` recipe renders its demos from.
+  spread:
+    random:
+      count: 400
+      ranges: &spread
+        - {theta_deg: [12, 29], phi_deg: [0, 360]}
+        - {theta_deg: [0, 29], phi_deg: [0, 360]}
+        - {dx_m: [-0.18, 0.18], dy_m: [-0.12, 0.12]}
+    starts: validation
+
 datasets:
+  extra_views: {cameras: spread, demos: 50, views: 2}
   translation_vp: {cameras: five_cameras, demos: 50}
   single_camera: {cameras: stock_camera, demos: 50}
   rotation_vp: {cameras: rotation, demos: 640, validation_demos: 64}
@@ -43,6 +84,20 @@ augmentations:
   rotation: {rotation_deg: 10}
   shear: {shear: 0.10}
   all: {rotation_deg: 10, shear: 0.10, perspective: 0.10, shift_px: 35, window: 0.85}
+  moved_camera:
+    {probability: 0.9, camera_moves: *spread, shift_px: 10, border: mirror, lighting: 0.3, patches: 3}
+  any_camera:
+    probability: 0.9
+    camera_moves:
+      - {theta_deg: [0, 20], phi_deg: [0, 360], distance_scale: [0.85, 1.3]}
+      - {azimuth_deg: [-30, 30], distance_scale: [1, 2.1]}
+    rotation_deg: 25
+    shear: 0.15
+    shift_px: 60
+    border: mirror
+    lighting: 0.3
+    patches: 3
+  jitter: {probability: 0.9, shift_px: 16, rotation_deg: 2, border: mirror, lighting: 0.1, patches: 1}
 
 models:
   # The paper's main comparison, and the control that it lacks.
@@ -86,6 +141,27 @@ models:
     training: {steps: 10800, checkpoints: 6}
   long_sixth: {label: "64 poses, long, at 1/6", checkpoint: {of: long, number: 1}}
   long_half: {label: "64 poses, long, at 1/2", checkpoint: {of: long, number: 3}}
+
+  # Policies that survive a moved camera, by what the user has. See docs/recipes.md.
+  calibrated:
+    label: Calibrated recipe
+    layout: scattered
+    augmentation: any_camera
+    network: {head: locate, calibrated: true}
+    training: {steps: 1200, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}
+  image_only:
+    label: Image recipe
+    layout: scattered
+    augmentation: moved_camera
+    network: {head: locate}
+    training: &locating {steps: 1200, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}
+  rerendered:
+    label: Simulator recipe
+    layout: scattered
+    dataset: extra_views
+    augmentation: jitter
+    network: {head: locate}
+    training: *locating
 
 tables:
   rot: {kind: rotation, grid: rotation, models: [none, all, crop], controls: [blind]}

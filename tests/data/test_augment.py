@@ -3,13 +3,17 @@ import pytest
 
 from viewshift.data.augment import augment
 from viewshift.data.settings import Augmentation
+from viewshift.geometry.pose import STOCK
 
+CAMERA = STOCK.matrix(112)
 WHITE = np.full((112, 112, 3), 255, np.uint8)
 
 
 def matrices(count=400, **settings):
     rng = np.random.default_rng(0)
-    return np.array([augment(WHITE, Augmentation(**settings), rng)[1] for _ in range(count)])
+    return np.array(
+        [augment(WHITE, CAMERA, Augmentation(**settings), rng).warp for _ in range(count)]
+    )
 
 
 @pytest.mark.parametrize("probability", [0, 0.2, 0.5, 1])
@@ -39,4 +43,4 @@ def test_each_warp_alone_spans_its_strength(strength, measure, reach):
 @pytest.mark.parametrize(("border", "darkest"), [("black", 0), ("edge", 255), ("mirror", 255)])
 def test_border_fill(border, darkest):
     settings = Augmentation(probability=1, shift_px=80, border=border)
-    assert augment(WHITE, settings, np.random.default_rng(0))[0].min() == darkest
+    assert augment(WHITE, CAMERA, settings, np.random.default_rng(0)).image.min() == darkest

@@ -10,6 +10,9 @@ from viewshift.geometry.pose import PIVOT, STOCK, Pose
     ("pose", "position"),
     [
         (Pose(), (0.6586, 0, 1.6104)),
+        (Pose(azimuth_deg=90), (0, 0.6586, 1.6104)),
+        (Pose(elevation_deg=15), (0.4264, 0, 1.7532)),
+        (Pose(distance_scale=2, pan_deg=10), (1.3172, 0, 2.4207)),
         (Pose(dx_m=0.15, dy_m=0.10), (0.5958, 0.15, 1.6881)),
         (Pose(theta_deg=25, phi_deg=0), (0.5762, -0.4778, 1.5438)),
         (Pose(theta_deg=25, phi_deg=90), (0.2760, 0, 1.9155)),
@@ -34,6 +37,25 @@ def test_dz_moves_towards_the_scene():
     assert np.linalg.norm(moved - PIVOT) == pytest.approx(
         np.linalg.norm(STOCK.position - PIVOT) - 0.1
     )
+
+
+def test_panning_left_and_tilting_up_move_the_scene_right_and_down():
+    (u, _), (_, v) = (
+        transform(PIVOT, p.camera().matrix(101)) for p in (Pose(pan_deg=5), Pose(tilt_deg=5))
+    )
+    assert u > 55 and v > 55
+
+
+def test_random_poses_keep_to_their_ranges_and_their_seed():
+    def cells(**sample):
+        ranges = [{"theta_deg": [5, 10], "phi_deg": [0, 360]}, {"dx_m": [-0.1, 0.1]}]
+        return list(Grid(random={"count": 30, "ranges": ranges} | sample).cells.values())
+
+    assert {(5 <= pose.theta_deg <= 10, 0 < abs(pose.dx_m) <= 0.1) for pose in cells()} == {
+        (True, False),
+        (False, True),
+    }
+    assert cells(count=10) == cells()[:10] != cells(count=10, seed=1)
 
 
 def test_names_come_from_values():

@@ -87,7 +87,7 @@ def test_a_nan_loss_fails_the_run(inputs, tmp_path):
 def test_a_checkpoint_is_the_policy_that_was_validated(inputs, undisturbed):
     path, manifest = undisturbed
     losses = {point["step"]: point["validation_loss"] for point in manifest["about"]["curve"]}
-    trainer = Trainer(load_policy(path, 3)[0], SHORT, 0)
+    trainer = Trainer(load_policy(path, 3)[0], SHORT, 0, torch.device("cpu"))
     assert trainer.validate(plain_batches(Cache(inputs.validation), 4)) == pytest.approx(losses[3])
     assert losses[3] != losses[6]
 
@@ -127,9 +127,11 @@ def test_the_keypoint_moves_with_its_image_and_the_targets_do_not(cache, monkeyp
             {"image"},
         ),
         (Network(backbone="resnet50.a1_in1k", frozen=True), "image", {"image"}),
+        (Network(head="locate"), "image", {"image"}),
+        (Network(head="locate", calibrated=True), "calibration", {"image", "camera_matrix"}),
         (Network(backbone=None), "nothing", set()),
     ],
-    ids=["keypoint", "dinov2", "resnet50", "blind"],
+    ids=["keypoint", "dinov2", "resnet50", "locate", "calibrated", "blind"],
 )
 def test_each_network_trains_and_exports(inputs, tmp_path, network, needs, seen):
     backbone = tmp_path / "backbone" if network.backbone else None
@@ -150,6 +152,7 @@ def test_each_network_trains_and_exports(inputs, tmp_path, network, needs, seen)
         name: value[:1] for name, value in next(plain_batches(Cache(inputs.train), 1)).items()
     }
     chunk = graph.act({name: value[0].numpy for name, value in sample.items()})
+    sample["memory"] = torch.zeros(1, *trained.memory_shape)
     assert chunk.targets == pytest.approx(trained(sample)["targets"][0].detach().numpy(), abs=1e-4)
     if backbone:
         before, after = (

@@ -27,7 +27,7 @@ def files(tmp_path):
             cells = pd.Series(range(8))
             outcome = [{"p": "place", "g": "grasp", "m": "miss"}[letter] for letter in letters]
             failure = [{"p": "", "g": "dropped", "m": "drift"}[letter] for letter in letters]
-            columns = {"model": model, "seed": seed, "layout": "fixed", "episode": 0}
+            columns = {"model": model, "seed": seed, "layout": "fixed", "grid": "g", "episode": 0}
             columns |= {"cell": cells, "start_id": cells, "outcome": outcome, "failure": failure}
             columns |= {"theta_deg": cells // 4 * 10.0, "phi_deg": cells % 4 * 90.0}
             columns |= {"dx_m": cells / 100, "dy_m": 0.0, "grasp_error_m": 0.05}

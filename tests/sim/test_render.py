@@ -20,7 +20,12 @@ from viewshift.sim.render import Renderer
 from viewshift.sim.scene import Scene
 from viewshift.sim.source import load_source
 
-POSES = [Pose(), Pose(theta_deg=25, phi_deg=135), Pose(dx_m=0.15, dy_m=-0.1, dz_m=0.1)]
+POSES = [
+    Pose(),
+    Pose(theta_deg=25, phi_deg=135),
+    Pose(dx_m=0.15, dy_m=-0.1, dz_m=0.1),
+    Pose(azimuth_deg=30, elevation_deg=15, distance_scale=1.4, pan_deg=5, tilt_deg=-5),
+]
 
 
 def difference(first, second):
@@ -123,11 +128,25 @@ def test_a_warped_point_stays_on_its_object(sim, blue_plate):
     settings = Augmentation(probability=1, shift_px=20, rotation_deg=10, shear=0.1, perspective=0.1)
     rng, moves = np.random.default_rng(0), []
     for _ in range(10):
-        warped, matrix = augment(frame, settings, rng)
-        found = np.argwhere(masks(warped)[1]).mean(axis=0)[::-1]
-        assert transform(centre, matrix) == pytest.approx(found, abs=1)
+        changed = augment(frame, STOCK.matrix(224), settings, rng)
+        found = np.argwhere(masks(changed.image)[1]).mean(axis=0)[::-1]
+        assert transform(centre, changed.warp) == pytest.approx(found, abs=1)
         moves.append(np.linalg.norm(found - centre))
     assert np.mean(moves) > 5
+
+
+@pytest.mark.parametrize("move", [{"theta_deg": 20, "phi_deg": 160}, {"dx_m": 0.1, "dy_m": 0.1}])
+def test_an_imitated_camera_move_puts_the_plate_where_a_real_one_does(sim, blue_plate, move):
+    settings = Augmentation(probability=1, camera_moves={key: (v, v) for key, v in move.items()})
+    frame = blue_plate.render(sim.rest_qpos, STOCK)
+    guess = augment(frame, STOCK.matrix(224), settings, np.random.default_rng(0))
+    real = blue_plate.render(sim.rest_qpos, Pose(**move).camera())
+    before, guessed, seen = (
+        np.argwhere(masks(f)[1]).mean(0)[::-1] for f in (frame, guess.image, real)
+    )
+    assert guessed == pytest.approx(seen, abs=2)
+    assert transform(before, guess.warp) == pytest.approx(guessed, abs=1)
+    assert np.linalg.norm(seen - before) > 15
 
 
 def test_a_reduced_frame_depends_on_state_and_camera_alone(workspace, demos):

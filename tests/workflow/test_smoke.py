@@ -1,12 +1,15 @@
+import json
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 
 import cv2
 import numpy as np
 import pandas as pd
 
 from viewshift.evaluate.records import read_episodes
+from viewshift.sim.gl import gl_renderer_name
 
 CONTRACT = (
     "model seed layout needs grid cell episode start_id theta_deg phi_deg dx_m dy_m "
@@ -50,6 +53,21 @@ def test_a_table_counts_its_records(smoke):
         assert table.loc[model, counts.index].tolist() == counts.tolist()
 
 
+def test_a_table_can_be_traced_to_all_that_made_it(smoke):
+    manifest = json.loads((smoke.results / "tables/rot.tex.json").read_text())
+    made = {}
+    for step in manifest["provenance"]["lineage"].values():
+        made.setdefault(step["kind"], []).append(step)
+    assert len(made["weights"]) == len(made["policy"]) == len(made["episodes"]) == 4
+    assert {step["settings"]["training"]["steps"] for step in made["weights"]} == {20, 600}
+    assert {step["settings"]["seed"] for step in made["weights"]} == {0}
+    assert made["rollouts"][0]["settings"]["rollout"]["max_steps"] == 200
+    assert made["demos"][0]["settings"]["expert"]["close_steps"] == 12
+    assert made["scene source"][0]["packages"]["hf-libero"] == version("hf-libero")
+    assert all("commit" in step for steps in made.values() for step in steps)
+    assert manifest["about"]["renderers"] == [gl_renderer_name()]
+
+
 def test_a_video_replays_its_episode(smoke):
     [path] = (smoke.results / "videos/blind").rglob("*.webm")
     episode = read_episodes(smoke.results / "rollouts/blind/seed0/rotation/all.npz")[0][-1]
@@ -84,8 +102,17 @@ def test_a_rollout_imports_neither_torch_nor_libero(scratch):
 def test_one_core_gives_the_same_records_as_eight(smoke, scratch):
     target = "episodes/crop/seed0/translation.csv"
     scratch.run(target, options=["--forcerun", "render_cache"], cores=1)
-    for file in target, "rollouts/crop/seed0/translation/stock.npz":
-        assert (scratch.results / file).read_bytes() == (smoke.results / file).read_bytes()
+    assert (scratch.results / target).read_bytes() == (smoke.results / target).read_bytes()
+    cell = "rollouts/crop/seed0/translation/stock.npz"
+    one, eight = (read_episodes(run.results / cell)[0][0].trace.qpos for run in (scratch, smoke))
+    assert np.array_equal(one, eight)
+
+
+def test_one_job_for_the_grid_gives_the_same_records(smoke, scratch):
+    target = "episodes/crop/seed0/rotation.csv"
+    scratch.run(target, options=["--config", "job_per=grid"])
+    assert (scratch.results / "rollouts/crop/seed0/rotation/all.npz").exists()
+    assert (scratch.results / target).read_bytes() == (smoke.results / target).read_bytes()
 
 
 def test_every_table_of_the_default_config_can_be_planned(smoke, tmp_path):

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import psutil
+from filelock import FileLock, Timeout
 from pydantic_core import to_jsonable_python
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 from snakemake.utils import available_cpu_count
@@ -32,6 +33,7 @@ except ViewshiftError as error:
 OUT = Path(STUDY.results).expanduser().as_posix()
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
 ENVIRONMENT = str(WORKFLOW.parent / "envs" / "viewshift.yaml")
+RESULTS_LOCK = FileLock(f"{OUT}/.lock", blocking=False, thread_local=False)
 EPISODE = "{model}/seed{seed}/{grid}/{cell}/{episode}"
 COMPANIONS = "intervals", "pairs", "failures"
 PICTURES = "augmentation_grid", "cameras", "crop_vs_translation", "distribution_overview"
@@ -68,6 +70,34 @@ def fit_this_machine():
         limits["mem_mb"] = psutil.virtual_memory().total // 10**6
 
 
+def lock_results():
+    """Keep a second run out of the results folder. This lock dies with its run."""
+    try:
+        RESULTS_LOCK.acquire()
+    except Timeout:
+        sys.exit(f"Another run is writing to {OUT}. Wait for it, or choose another `results`.")
+
+
+def memory(megabytes):
+    """Return a memory request that grows with each retry."""
+    return lambda wildcards, attempt: megabytes * attempt
+
+
+def training_memory(wildcards, attempt):
+    entry = STUDY.resolved(wildcards.model)
+    pixels = entry.training.batch_size * STUDY.render.resolution**2
+    return (2000 + bool(entry.network.backbone) * pixels // 1000) * attempt
+
+
+def training_gpus(wildcards):
+    return int(STUDY.request_gpu and bool(STUDY.resolved(wildcards.model).network.backbone))
+
+
+def downloads():
+    names = {STUDY.resolved(model).network.backbone for model in STUDY.models} - {None}
+    return [f"{OUT}/backbones/{name}.safetensors" for name in sorted(names)]
+
+
 @cache
 def commit():
     """Return the commit of the workflow's checkout, or None outside one."""
@@ -93,7 +123,9 @@ def job(name, settings=lambda wildcards: {}, **untracked):
     def context(wildcards, input, output):
         named = {**dict(input.items()), **dict(output.items()), **untracked}
         files = {key: value for key, value in named.items() if not key.startswith("_")}
-        return json.dumps({"files": files, "commit": commit()}, default=str)
+        stored = [path for path in input if path.endswith(".csv")]
+        stored += [input[key] for key in input.keys() if f"_{key}_manifest" in input.keys()]
+        return json.dumps({"files": files, "inputs": stored, "commit": commit()}, default=str)
 
     def python(wildcards, output):
         if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
@@ -192,14 +224,16 @@ def picture_inputs():
 
 def video_inputs(wildcards):
     entry = STUDY.resolved(wildcards.model)
-    name = wildcards.cell if entry.network.backbone else arguments.WHOLE_GRID
+    jobs = arguments.jobs(STUDY, wildcards.model, wildcards.grid)
+    name = arguments.WHOLE_GRID if arguments.WHOLE_GRID in jobs else wildcards.cell
     folder = f"{OUT}/rollouts/{wildcards.model}/seed{wildcards.seed}/{wildcards.grid}"
     return reads(visuals=visuals_of(entry.layout, "stock")) | {"recording": f"{folder}/{name}.npz"}
 
 
 def built_tables():
-    parts = ["", *(f"/{part}" for part in COMPANIONS)]
-    return [f"{OUT}/tables/{table}{part}.tex" for table in STUDY.build for part in parts]
+    detailed = [table for table in STUDY.build if not STUDY.tables[table].is_summary]
+    companions = [f"{table}/{part}" for table in detailed for part in COMPANIONS]
+    return [f"{OUT}/tables/{name}.tex" for name in [*STUDY.build, *companions]]
 
 
 def built_figures():

@@ -11,7 +11,7 @@ rule record_demos:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=memory(1000),
         runtime=60,
     params:
         **job(
@@ -40,13 +40,14 @@ rule render_cache:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1500,
+        mem_mb=memory(1500),
         runtime=120,
     params:
         **job(
             "render_cache",
             lambda w: dict(
                 poses=arguments.dataset_poses(STUDY, w.dataset),
+                views=STUDY.datasets[w.dataset].views,
                 frames=STUDY.frames,
                 render=STUDY.render,
             ),

@@ -11,7 +11,7 @@ rule roll_out:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=memory(1000),
         runtime=10,
     params:
         **job("roll_out", lambda w: arguments.rollout(STUDY, w.model, w.grid, w.cell)),
@@ -32,7 +32,7 @@ rule collect_episodes:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=memory(1000),
         runtime=10,
     params:
         **job(

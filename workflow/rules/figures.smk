@@ -16,7 +16,7 @@ rule plot_results:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=memory(1000),
         runtime=10,
     params:
         **job(
@@ -49,7 +49,7 @@ rule draw_picture:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=2000,
+        mem_mb=memory(2000),
         runtime=10,
     params:
         **job("draw_picture", lambda w: arguments.picture(STUDY, w.picture)),
@@ -71,7 +71,7 @@ rule film_expert:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=2000,
+        mem_mb=memory(2000),
         runtime=10,
     params:
         **job("film_expert"),
@@ -93,7 +93,7 @@ rule film_episode:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=2000,
+        mem_mb=memory(2000),
         runtime=10,
     params:
         **job("film_episode", lambda w: arguments.video(STUDY, w.grid, w.cell, int(w.episode))),

@@ -11,7 +11,7 @@ rule embed_task:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=3000,
+        mem_mb=memory(3000),
         runtime=10,
     params:
         **job("embed_task"),
@@ -30,7 +30,7 @@ rule fetch_backbone:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=2000,
+        mem_mb=memory(2000),
         runtime=10,
     params:
         **job("fetch_backbone", lambda w: dict(name=w.backbone, resolution=STUDY.render.resolution)),
@@ -53,7 +53,8 @@ rule train_policy:
         ENVIRONMENT
     threads: lambda w: STUDY.resolved(w.model).training.threads
     resources:
-        mem_mb=3000,
+        mem_mb=training_memory,
+        gpu=training_gpus,
         runtime=120,
     params:
         **job("train_policy", lambda w: arguments.training(STUDY, w.model, int(w.seed))),
@@ -74,7 +75,7 @@ rule export_policy:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=2000,
+        mem_mb=memory(2000),
         runtime=10,
     params:
         **job("export_policy", lambda w: arguments.export(STUDY, w.model)),

@@ -9,7 +9,7 @@ rule fetch_assets:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=memory(1000),
         runtime=30,
     params:
         **job("fetch_assets", folder=STUDY.assets.folder),
@@ -30,7 +30,7 @@ rule compile_task:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=3000,
+        mem_mb=memory(3000),
         runtime=10,
     params:
         **job("compile_task", lambda w: dict(task=STUDY.task), folder=STUDY.assets.folder),
@@ -51,7 +51,7 @@ rule build_physics:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=memory(1000),
         runtime=10,
     params:
         **job(
@@ -76,7 +76,7 @@ rule build_visuals:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=2000,
+        mem_mb=memory(2000),
         runtime=10,
     params:
         **job(
@@ -102,7 +102,7 @@ rule list_poses:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=memory(1000),
         runtime=10,
     params:
         **job("list_poses", lambda w: dict(grid=STUDY.grids[w.grid])),

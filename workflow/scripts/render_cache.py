@@ -21,6 +21,7 @@ def main(
     demos: Path,
     visuals: Path,
     poses: list[Pose],
+    views: int,
     frames: Frames,
     render: Render,
     provenance: Json,
@@ -31,12 +32,13 @@ def main(
         "source": "scripted expert",
         "demos": len(trajectories),
         "cameras": len(poses),
+        "views": views,
         "render": render.model_dump(),
         "mujoco": mujoco.__version__,
         "renderer": gl_renderer_name(),
     }
     cameras = [pose.camera() for pose in poses]
-    render_cache(cache, trajectories, cameras, frames, renderer, about, provenance)
+    render_cache(cache, trajectories, cameras, views, frames, renderer, about, provenance)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from viewshift.common.store import Json
 from viewshift.evaluate.cells import Evaluator
 from viewshift.evaluate.records import write_episodes
 from viewshift.evaluate.settings import Rollout
-from viewshift.geometry.grid import Starts
+from viewshift.geometry.grid import Disturbance, Starts
 from viewshift.geometry.pose import Pose
 from viewshift.sim.settings import Layout, Render
 
@@ -20,6 +20,7 @@ def main(
     poses: list[Pose],
     starts: Starts,
     episodes: int,
+    disturbance: Disturbance,
     layout: Layout,
     rollout: Rollout,
     render: Render | None,
@@ -30,7 +31,7 @@ def main(
     evaluator = Evaluator(policy, physics, view, layout, rollout)
     done = []
     for pose in progress(poses, f"cells of {recording}"):
-        done += evaluator.run_cell(pose, starts, range(episodes))
+        done += evaluator.run_cell(pose, starts, range(episodes), disturbance)
     write_episodes(recording, done, evaluator.about | {"provenance": provenance})
 
 

@@ -14,8 +14,8 @@ from viewshift.report.settings import Subject
 def main(tex: Path, episodes: Many[Path], subject: Subject, provenance: Json) -> None:
     comparison = Comparison(subject, episodes)
     main_table(comparison).write(tex)
-    records = {f"{model}/seed{seed}": m for (model, seed), m in comparison.manifests.items()}
-    TABLE.seal(tex, {"episodes": records}, provenance)
+    renderers = {name for m in comparison.manifests.values() for name in m["about"]["renderers"]}
+    TABLE.seal(tex, {"renderers": sorted(renderers)}, provenance)
 
 
 if __name__ == "__main__":

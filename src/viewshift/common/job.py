@@ -7,10 +7,12 @@ import json
 import platform
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 from pydantic import validate_call
 
 from viewshift.common.errors import ViewshiftError
+from viewshift.common.store import lineage, read_manifest
 
 
 def keep_freed_memory() -> None:
@@ -25,15 +27,20 @@ def run(main: Callable[..., None]) -> None:
     """Call `main` with the arguments that a rule sends on standard input.
 
     The first line holds what decides the result: settings, code hash and package versions.
-    The second holds file paths and the commit. A command line would be too short for them.
+    The second holds file paths, the stored inputs and the commit.
+    A command line would be too short for them.
     """
     keep_freed_memory()
     recipe, context = map(json.loads, sys.stdin)
     arguments = recipe["settings"] | context["files"]
-    if "provenance" in inspect.signature(main).parameters:
-        machine = {"python": platform.python_version(), "machine": platform.machine()}
-        arguments["provenance"] = recipe | machine | {"commit": context["commit"]}
     try:
+        if "provenance" in inspect.signature(main).parameters:
+            arguments["provenance"] = recipe | {
+                "commit": context["commit"],
+                "python": platform.python_version(),
+                "machine": platform.machine(),
+                "lineage": lineage(read_manifest(Path(path)) for path in context["inputs"]),
+            }
         validate_call(main)(**arguments)
     except ViewshiftError as error:
         sys.exit(f"error: {error}")

@@ -1,8 +1,10 @@
 """Stored files. Each has a JSON manifest beside it: format version, checksum and provenance."""
 
+import glob
 import hashlib
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -27,10 +29,16 @@ def sha256(path: Path) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block ends without an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{path.name}")
+    # A killed job leaves its scratch file behind, and an orphaned one may still be writing to it.
+    for stale in path.parent.glob(f".partial-*-{glob.escape(path.name)}"):
+        if stale.name.split("-", 2)[2] == path.name:
+            stale.unlink(missing_ok=True)
+    scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        raise ViewshiftError(f"can't write {path}: {error}") from error
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -39,6 +47,29 @@ def write_json(path: Path, content: Json) -> None:
     """Write `content` whole or not at all."""
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(content, indent=1, sort_keys=True) + "\n", encoding="utf-8")
+
+
+def read_manifest(path: Path) -> Json:
+    """Return the manifest of `path`, without checking the file against it."""
+    try:
+        content = json.loads(manifest_path(path).read_bytes())
+        return {
+            key: content[key] for key in ("kind", "format_version", "sha256", "about", "provenance")
+        }
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise ViewshiftError(
+            f"the manifest of {path} can't be read ({error}). Delete both and run again."
+        ) from error
+
+
+def lineage(manifests: Iterable[Json]) -> Json:
+    """Return how the files of `manifests`, and all that went into them, were made, by checksum."""
+    made: Json = {}
+    for manifest in manifests:
+        own = dict(manifest["provenance"])
+        made |= own.pop("lineage", {})
+        made[manifest["sha256"]] = {"kind": manifest["kind"], **own}
+    return made
 
 
 class Format:
@@ -54,20 +85,14 @@ class Format:
 
     def check(self, path: Path) -> Json:
         """Return the manifest of `path`, once the file has proved whole and of this format."""
-        try:
-            manifest: Json = json.loads(manifest_path(path).read_bytes())
-            found = manifest["kind"], manifest["format_version"]
-            whole = manifest["sha256"] == sha256(path)
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise ViewshiftError(
-                f"{path} or its manifest can't be read ({error}). Delete both and run again."
-            ) from error
+        manifest = read_manifest(path)
+        found = manifest["kind"], manifest["format_version"]
         if found != (self.kind, self.version):
             raise ViewshiftError(
                 f"{path} is {found[0]} format {found[1]}; "
                 f"this viewshift reads {self.kind} format {self.version}."
             )
-        if not whole:
+        if not path.is_file() or manifest["sha256"] != sha256(path):
             raise ViewshiftError(
                 f"{path} does not match the checksum in its manifest. Delete it and run again."
             )

@@ -1,10 +1,15 @@
-"""Random warps of training images."""
+"""Random changes to training images."""
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from viewshift.common.arrays import FloatArray, Image
+from viewshift.data.moved_view import source_pixels, table_homography
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation, Border
+from viewshift.geometry.pose import Pose
+from viewshift.geometry.ranges import draw_parameters
 from viewshift.geometry.warp import Warp
 
 _BORDERS = {
@@ -12,6 +17,16 @@ _BORDERS = {
     "edge": cv2.BORDER_REPLICATE,
     "mirror": cv2.BORDER_REFLECT,
 }
+_PATCH_SIDES = 0.05, 0.25
+
+
+@dataclass(frozen=True)
+class Augmented:
+    """An image, the (3, 3) warp that moved its contents, and the (3, 4) camera that it imitates."""
+
+    image: Image
+    warp: FloatArray
+    camera: FloatArray
 
 
 def scaled_warp(augmentation: Augmentation, amounts: FloatArray) -> Warp:
@@ -34,14 +49,37 @@ def warp_image(image: Image, matrix: FloatArray, border: Border) -> Image:
 
 
 def augment(
-    image: Image, augmentation: Augmentation, rng: np.random.Generator
-) -> tuple[Image, FloatArray]:
-    """Return the image, warped or not as chance has it, and the homography that was applied."""
-    fires, warp = (
-        rng.random() < augmentation.probability,
-        scaled_warp(augmentation, rng.uniform(-1, 1, 7)),
-    )
-    if not fires or warp == Warp():
-        return image, np.eye(3)
-    matrix = warp.matrix(len(image))
-    return warp_image(image, matrix, augmentation.border), matrix
+    image: Image, camera: FloatArray, augmentation: Augmentation, rng: np.random.Generator
+) -> Augmented:
+    """Return `image`, taken with the (3, 4) `camera`, changed or not as chance has it."""
+    fires, amounts = rng.random() < augmentation.probability, rng.uniform(-1, 1, 7)
+    if not fires:
+        return Augmented(image, np.eye(3), camera)
+    side, warp = len(image), scaled_warp(augmentation, amounts)
+    matrix = np.eye(3) if warp == Warp() else warp.matrix(side)
+    if augmentation.camera_moves:
+        pose = Pose.model_construct(None, **draw_parameters(augmentation.camera_moves, rng))
+        shown = matrix @ pose.camera().matrix(side)
+        places = source_pixels(camera, shown, side).astype(np.float32)
+        border = _BORDERS[augmentation.border]
+        image = np.asarray(cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=border))  # type: ignore[call-overload]
+        matrix = table_homography(camera, shown)
+    else:
+        shown = matrix @ camera
+        image = warp_image(image, matrix, augmentation.border)
+    return Augmented(_disguise(image, augmentation, rng), matrix, shown)
+
+
+def _disguise(image: Image, augmentation: Augmentation, rng: np.random.Generator) -> Image:
+    """Paint patches over `image` in place, and vary its brightness and contrast."""
+    for _ in range(augmentation.patches):
+        size = (rng.uniform(*_PATCH_SIDES, 2) * len(image)).astype(int)
+        top, left = rng.integers(0, len(image) - size)
+        image[top : top + size[0], left : left + size[1]] = rng.uniform(0, 225) + rng.uniform(
+            0, 30, 3
+        )
+    if not augmentation.lighting:
+        return image
+    gain, contrast = 1 + rng.uniform(-1, 1, 2) * augmentation.lighting
+    levels = gain * 128 + gain * contrast * (np.arange(256) - 128)
+    return np.asarray(cv2.LUT(image, levels.clip(0, 255).astype(np.uint8)), np.uint8)

@@ -21,6 +21,7 @@ class Cache:
         with h5py.File(path, locking=False) as file:
             self.resolution: int = file["image"].shape[1]
             self.columns = {name: np.asarray(file[name]) for name in file if name != "image"}
+        self.columns["camera_matrix"] = self.columns["intrinsics"] @ self.columns["extrinsics"]
         self._images: dict[int, h5py.Dataset] = {}
 
     def __len__(self) -> int:

@@ -1,6 +1,5 @@
 """Cut demos into samples and render them into a cache."""
 
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewshift.common.progress import progress
+from viewshift.common.seeds import stream
 from viewshift.common.store import Json, replacing
 from viewshift.data.cache import CACHE
 from viewshift.data.demos import Demo
@@ -19,16 +19,23 @@ from viewshift.sim.render import Renderer
 
 
 def samples(demo: Demo, frames: Frames) -> dict[str, NDArray[Any]]:
-    """Return a demo's samples, a row a frame. Targets lie at the next frames, the last repeated."""
+    """Return a demo's samples, a row a frame. Targets lie at the next frames, the last repeated.
+
+    `events` are the gripper's positions when it closes and when it opens again.
+    """
     steps = np.arange(0, len(demo.actions), frames.stride)
     ahead = steps[:, None] + frames.stride * np.arange(1, frames.chunk + 1)
     ahead = ahead.clip(max=len(demo.actions))
+    closing = demo.actions[:, 6] > 0
+    event_steps = np.array([closing.argmax(), len(closing) - closing[::-1].argmax()])
     return {
         "step": steps,
         "eef_position": demo.eef_position[steps],
         "gripper_width": demo.gripper_width[steps, None],
         "targets": demo.eef_position[ahead],
-        "close": demo.actions[ahead - 1, 6] > 0,
+        "close": closing[ahead - 1],
+        "events": np.tile(demo.eef_position[event_steps], (len(steps), 1, 1)),
+        "pending": steps[:, None] <= event_steps,
     }
 
 
@@ -36,30 +43,31 @@ def render_cache(
     path: Path,
     demos: Sequence[Demo],
     cameras: Sequence[Camera],
+    views: int,
     frames: Frames,
     renderer: Renderer,
     about: Json,
     provenance: Json,
 ) -> None:
-    """Write the samples of `demos`, each demo seen from the next of `cameras` in turn."""
-    side = renderer.resolution
-    views = list(zip(demos, itertools.cycle(cameras)))
-    parts = []
-    for number, (demo, camera) in enumerate(views):
-        part = samples(demo, frames)
-        part["keypoint"] = transform(part["eef_position"], camera.matrix(side))
-        same = {
-            "demo": number,
-            "intrinsics": camera.intrinsics(side),
-            "extrinsics": camera.extrinsics(),
-        }
-        parts.append(part | {k: np.array([v] * len(part["step"])) for k, v in same.items()})
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    """Write the samples of `demos`, seen from `cameras` as `Dataset` describes."""
+    parts = [samples(demo, frames) for demo in demos]
+    for number, part in enumerate(parts):
+        part["demo"] = np.full(len(part["step"]), number)
+    columns = {name: np.concatenate([part[name] for part in parts] * views) for name in parts[0]}
+    count, side = len(columns["demo"]), renderer.resolution
+    dealt = columns["demo"] if views == 1 else stream("views").permutation(max(count, len(cameras)))
+    seen_by = dealt[:count] % len(cameras)
+    columns["intrinsics"] = np.array([camera.intrinsics(side) for camera in cameras])[seen_by]
+    columns["extrinsics"] = np.array([camera.extrinsics() for camera in cameras])[seen_by]
+    matrices = columns["intrinsics"] @ columns["extrinsics"]
+    columns["keypoint"] = np.array(list(map(transform, columns["eef_position"], matrices)))
 
     with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
         file.update(columns)
-        images = file.create_dataset("image", (len(columns["step"]), side, side, 3), np.uint8)
-        for row in progress(range(len(images)), f"frames of {path.parent.name}/{path.stem}"):
-            demo, camera = views[columns["demo"][row]]
-            images[row] = renderer.render(demo.qpos[columns["step"][row]], camera)
+        images = file.create_dataset("image", (count, side, side, 3), np.uint8)
+        # Camera by camera, so that each backdrop is drawn once.
+        order = np.argsort(seen_by, kind="stable")
+        for row in progress(order, f"frames of {path.parent.name}/{path.stem}"):
+            qpos = demos[columns["demo"][row]].qpos[columns["step"][row]]
+            images[row] = renderer.render(qpos, cameras[seen_by[row]])
     CACHE.seal(path, about, provenance)

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from viewshift.common.settings import Name, Settings
+from viewshift.common.settings import Many, Name, Settings
+from viewshift.geometry.ranges import Ranges
 
 MAX_DEMOS = 20_000
 PAPER_RESOLUTION = 448
@@ -30,15 +31,19 @@ class Frames(Settings):
 
 
 class Dataset(Settings):
-    """Demos, dealt out in turn to the poses of the grid `cameras`."""
+    """Demos, dealt out in turn to the poses of the grid `cameras`.
+
+    With more than one of `views`, each frame is rendered that often, from random poses of the grid.
+    """
 
     cameras: Name
     demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 50
+    views: Annotated[int, Field(ge=1, le=100)] = 1
     validation_demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 5
 
 
 class Augmentation(Settings):
-    """One random warp. Each strength is a half-range, and the pixel amount is given at 448 px."""
+    """Random changes to a frame. Each strength is a half-range; pixels are given at 448 px."""
 
     probability: Annotated[float, Field(ge=0, le=1)] = 0.5
     shift_px: Annotated[float, Field(ge=0, le=PAPER_RESOLUTION / 2)] = 0.0
@@ -47,3 +52,6 @@ class Augmentation(Settings):
     perspective: Annotated[float, Field(ge=0, le=0.3)] = 0.0
     window: Annotated[float, Field(ge=0.25, le=2)] = 1.0
     border: Border = "black"
+    camera_moves: Many[Ranges] = ()
+    lighting: Annotated[float, Field(ge=0, le=0.9)] = 0.0
+    patches: Annotated[int, Field(ge=0, le=50)] = 0

@@ -1,5 +1,6 @@
 """Evaluate a policy at camera poses."""
 
+from functools import partial
 from pathlib import Path
 
 import mujoco
@@ -7,12 +8,13 @@ import mujoco
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.seeds import stream
 from viewshift.common.store import Json
+from viewshift.evaluate.disturbance import miscalibrated, nudger
 from viewshift.evaluate.episode import run_episode
 from viewshift.evaluate.records import Episode
 from viewshift.evaluate.runner import GraphPolicy, Sensors
 from viewshift.evaluate.settings import Rollout
 from viewshift.geometry.camera import Camera, transform
-from viewshift.geometry.grid import Starts
+from viewshift.geometry.grid import Disturbance, Starts
 from viewshift.geometry.pose import Pose
 from viewshift.sim.gl import gl_renderer_name
 from viewshift.sim.render import Renderer
@@ -20,6 +22,8 @@ from viewshift.sim.scene import Scene
 from viewshift.sim.settings import Layout, Render
 from viewshift.sim.simulator import Simulator
 from viewshift.sim.starts import begin, draw_start, start_id
+
+_UNDISTURBED = Disturbance()
 
 
 class Evaluator:
@@ -47,22 +51,27 @@ class Evaluator:
         self.sim = Simulator(Scene.load(physics))
         self._renderer = Renderer(Scene.load(view[0]), view[1].resolution) if view else None
         self.about = {
-            "policy": self.policy.manifest,
+            "policy": {key: self.policy.manifest[key] for key in ("sha256", "about")},
             "renderer": gl_renderer_name() if view else None,
         }
 
-    def run_cell(self, pose: Pose, starts: Starts, numbers: range) -> list[Episode]:
+    def run_cell(
+        self, pose: Pose, starts: Starts, numbers: range, disturbance: Disturbance = _UNDISTURBED
+    ) -> list[Episode]:
         """Run episodes at `pose`. A start depends on `starts`, the pose and its number alone."""
-        sensors = self.sensors(pose.camera())
-        episodes = []
+        camera, episodes = pose.camera(), []
         for number in numbers:
-            start = draw_start(self.sim, self._layout, stream(starts, pose.name, number))
+            rng = stream(starts, pose.name, number)
+            start = draw_start(self.sim, self._layout, rng)
+            sensors = self.sensors(camera, miscalibrated(camera, disturbance, rng))
             begin(self.sim, self._layout, start)
-            score, trace = run_episode(self.sim, lambda: self.policy.act(sensors), self._rollout)
+            self.policy.reset()
+            query, nudge = partial(self.policy.act, sensors), nudger(self.sim, disturbance, rng)
+            score, trace = run_episode(self.sim, query, self._rollout, nudge)
             episodes.append(Episode(pose.name, number, start_id(start), score, trace))
         return episodes
 
-    def sensors(self, camera: Camera) -> Sensors:
+    def sensors(self, camera: Camera, believed: Camera) -> Sensors:
         """Return all that a policy may ask for. No object's pose is among it."""
         sim, renderer = self.sim, self._renderer
         own = {
@@ -71,8 +80,9 @@ class Evaluator:
         }
         if not renderer:
             return own
-        matrix = camera.matrix(renderer.resolution)
+        matrix = believed.matrix(renderer.resolution)
         return own | {
             "image": lambda: renderer.render(sim.qpos, camera),
+            "camera_matrix": lambda: matrix,
             "keypoint": lambda: transform(sim.eef_position, matrix),
         }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import EPISODES
-from viewshift.common.store import Json, replacing
+from viewshift.common.store import Json, lineage, replacing, sha256
 from viewshift.evaluate.failures import failure, grasp_error_m
 from viewshift.evaluate.records import read_episodes
 from viewshift.evaluate.settings import FailureRules
@@ -46,6 +46,7 @@ def collect(
                 "start_id": episode.start_id,
                 **pose.model_dump(),
                 **dict(zip(("cam_x", "cam_y", "cam_z"), position.tolist(), strict=True)),
+                **grid.disturbance.model_dump(),
                 "region": region[episode.cell],
                 **vars(episode.score),
                 "failure": failure(episode.score.outcome, episode.trace, rules),
@@ -58,4 +59,6 @@ def collect(
         writer.writeheader()
         writer.writerows(ordered)
     summary = {"policy": policy, "renderers": sorted(filter(None, renderers))}
-    EPISODES.seal(path, summary, provenance | {"last_rollout": about["provenance"]})
+    # A grid's jobs differ in their poses alone, so the last one stands for all.
+    rollouts = {"kind": "rollouts", "sha256": sha256(recording), "provenance": about["provenance"]}
+    EPISODES.seal(path, summary, provenance | {"lineage": lineage([rollouts])})

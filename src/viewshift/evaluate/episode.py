@@ -14,7 +14,10 @@ from viewshift.sim.simulator import Simulator
 
 
 def run_episode(
-    sim: Simulator, query: Callable[[], Chunk], rollout: Rollout
+    sim: Simulator,
+    query: Callable[[], Chunk],
+    rollout: Rollout,
+    before_step: Callable[[], None] = lambda: None,
 ) -> tuple[Score, Trace]:
     """Follow the chunks that `query` gives, each to its end, from the state that `sim` is in."""
     goal = Goal(sim)
@@ -33,6 +36,7 @@ def run_episode(
 
     placed_at, released, limit = 0, False, rollout.max_steps
     for step, (action, target) in enumerate(actions(), start=1):
+        before_step()
         sim.step(action)
         bowl = goal.bowl_position
         lifted = bowl[2] >= lifted_height and goal.fingers_on_bowl() == 2

@@ -33,7 +33,15 @@ class GraphPolicy:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-        self.inputs = [node.name for node in self._session.get_inputs()]
+        self._shapes = {node.name: node.shape for node in self._session.get_inputs()}
+        self._outputs = [node.name for node in self._session.get_outputs()]
+        self.inputs = [name for name in self._shapes if name != "memory"]
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the last episode."""
+        shape = self._shapes.get("memory")
+        self._memory = {"memory": np.zeros(shape, np.float32)} if shape else {}
 
     def act(self, sensors: Sensors) -> Chunk:
         """Return the policy's next targets."""
@@ -41,7 +49,8 @@ class GraphPolicy:
             name: np.asarray(sensors[name](), np.uint8 if name == "image" else np.float32)[None]
             for name in self.inputs
         }
-        targets, close = self._session.run(["targets", "close"], feed)
-        if not (np.isfinite(targets).all() and np.isfinite(close).all()):
+        answer = dict(zip(self._outputs, self._session.run(None, feed | self._memory), strict=True))
+        if not all(np.isfinite(values).all() for values in answer.values()):
             raise ViewshiftError(f"{self._path} predicts values that are not finite")
-        return Chunk(targets[0].astype(np.float64), close[0] > 0)
+        self._memory = {name: answer[f"next_{name}"] for name in self._memory}
+        return Chunk(answer["targets"][0].astype(np.float64), answer["close"][0] > 0)

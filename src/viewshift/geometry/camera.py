@@ -30,10 +30,6 @@ class Camera:
         """Return the (3, 4) map from world points to homogeneous pixels."""
         return self.intrinsics(resolution) @ self.extrinsics()
 
-    def coincides(self, other: "Camera") -> bool:
-        """Return whether both cameras take the same picture."""
-        return bool(np.allclose(self.matrix(1), other.matrix(1), rtol=0, atol=1e-5))
-
 
 def look_at(position: FloatArray, target: FloatArray) -> Camera:
     """Return the camera at `position` that is aimed at `target`, with no roll."""
@@ -41,6 +37,13 @@ def look_at(position: FloatArray, target: FloatArray) -> Camera:
     heading = np.arctan2(backward[1], backward[0])
     right = np.array([-np.sin(heading), np.cos(heading), 0])
     return Camera(position, np.column_stack([right, np.cross(backward, right), backward]))
+
+
+def rotation(axis: FloatArray, angle_deg: float) -> FloatArray:
+    """Return the (3, 3) right-handed rotation about a unit `axis`."""
+    cross, angle = np.cross(np.eye(3), axis), np.radians(angle_deg)
+    matrix: FloatArray = np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
+    return matrix
 
 
 def transform(points: FloatArray, matrix: FloatArray) -> FloatArray:

@@ -9,8 +9,10 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
+from viewshift.common.seeds import stream
 from viewshift.common.settings import Many, Settings
 from viewshift.geometry.pose import Pose
+from viewshift.geometry.ranges import Ranges, draw_parameters
 
 MAX_CELLS = 5000
 
@@ -33,25 +35,51 @@ def _expand_span(values: Any) -> Any:
     return np.linspace(span.first, span.last, span.count).tolist()
 
 
-class Grid(Settings):
-    """Every combination of the values in `axes`, and then the listed `poses`."""
+Axes = dict[str, Annotated[Many[float], BeforeValidator(_expand_span)]]
 
-    axes: dict[str, Annotated[Many[float], BeforeValidator(_expand_span)]] = {}
+
+class Sample(Settings):
+    """`count` random poses, each from one of `ranges`."""
+
+    count: Annotated[int, Field(ge=1, le=MAX_CELLS)]
+    ranges: Annotated[Many[Ranges], Field(min_length=1)]
+    seed: int = 0
+
+    def poses(self) -> list[Pose]:
+        """Return the poses. A larger count keeps those of a smaller one."""
+        rng = stream("poses", self.seed)
+        return [Pose(**draw_parameters(self.ranges, rng)) for _ in range(self.count)]
+
+
+class Disturbance(Settings):
+    """What goes wrong in a grid's episodes, apart from the camera's pose."""
+
+    calibration_error_m: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    calibration_error_deg: Annotated[float, Field(ge=0, le=45)] = 0.0
+    nudge_m: Annotated[float, Field(ge=0, le=0.1)] = 0.0
+
+
+class Grid(Settings):
+    """Every combination of values in each set of `axes`, the listed `poses`, and `random` ones."""
+
+    axes: Many[Axes] = ()
     poses: Many[Pose] = ()
+    random: Sample | None = None
     episodes: Annotated[int, Field(ge=1, le=1000)] = 1
     starts: Starts = "test"
+    disturbance: Disturbance = Disturbance()
 
     @cached_property
     def cells(self) -> dict[str, Pose]:
         """Return the poses by name, in an order that the order of keys does not affect."""
-        keys = sorted(self.axes, key=[*Pose.model_fields, *self.axes].index)
-        combinations = itertools.product(*(self.axes[key] for key in keys)) if keys else []
-        product = [Pose.model_validate(dict(zip(keys, c, strict=True))) for c in combinations]
-        return {pose.name: pose for pose in [*product, *self.poses]}
+        poses = [pose for axes in self.axes for pose in _product(axes)]
+        poses += [*self.poses, *(self.random.poses() if self.random else ())]
+        return {pose.name: pose for pose in poses}
 
     @model_validator(mode="after")
     def _has_distinct_cells(self) -> Self:
-        count = len(self.poses) + (math.prod(map(len, self.axes.values())) if self.axes else 0)
+        count = sum(math.prod(map(len, axes.values())) for axes in self.axes if axes)
+        count += len(self.poses) + (self.random.count if self.random else 0)
         if not 1 <= count <= MAX_CELLS:
             raise ValueError(f"a grid needs 1 to {MAX_CELLS} cells, and this one has {count}")
         if len(self.cells) < count:
@@ -59,13 +87,19 @@ class Grid(Settings):
         return self
 
 
+def _product(axes: Axes) -> list[Pose]:
+    keys = sorted(axes, key=[*Pose.model_fields, *axes].index)
+    combinations = itertools.product(*(axes[key] for key in keys)) if keys else []
+    return [Pose.model_validate(dict(zip(keys, values, strict=True))) for values in combinations]
+
+
 def regions(poses: Sequence[Pose], trained_at: Sequence[Pose]) -> list[Region]:
     """Say where each pose lies: at a training pose, within their range of parameters, or beyond."""
-    cameras = [pose.camera() for pose in trained_at]
+    cameras = np.array([pose.camera().extrinsics() for pose in trained_at])
     trained = np.array([list(pose.model_dump().values()) for pose in trained_at])
 
     def region(pose: Pose) -> Region:
-        if any(map(pose.camera().coincides, cameras)):
+        if np.abs(cameras - pose.camera().extrinsics()).max(axis=(1, 2)).min() < 1e-6:
             return "seen"
         values = np.array(list(pose.model_dump().values()))
         within = (trained.min(axis=0) <= values) & (values <= trained.max(axis=0))

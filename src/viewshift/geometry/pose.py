@@ -6,9 +6,11 @@ import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
 from viewshift.common.settings import Settings
-from viewshift.geometry.camera import Camera, look_at
+from viewshift.geometry.camera import Camera, look_at, rotation
 
 TABLE_HEIGHT_M = 0.90
+TABLE_FAR_EDGE_M = -0.50
+_PLUS_CENTRE = np.array([0, 0, 0.8])
 _STOCK_POSITION = np.array([0.6586131746834771, 0.0, 1.6103500240372424])
 _STOCK_TILT_RAD = 2 * np.arctan2(0.3048498, 0.6380177736282349)
 PIVOT = _STOCK_POSITION - (_STOCK_POSITION[2] - TABLE_HEIGHT_M) * np.array(
@@ -22,22 +24,35 @@ Amount = Annotated[float, AfterValidator(lambda value: round(value, 4) + 0.0)]
 Metres = Annotated[Amount, Field(ge=-2, le=2)]
 Degrees = Annotated[Amount, Field(ge=-360, le=360)]
 
-_NAMED_TOGETHER = (("theta_deg", "phi_deg"), ("dx_m", "dy_m"), ("dz_m",))
+_NAMED_TOGETHER = (
+    ("theta_deg", "phi_deg"),
+    ("dx_m", "dy_m"),
+    ("dz_m",),
+    ("elevation_deg", "azimuth_deg"),
+    ("distance_scale",),
+    ("pan_deg", "tilt_deg"),
+)
 
 
 class Pose(Settings):
-    """An orbit about the pivot, then a shift along the camera's own axes."""
+    """An orbit about the pivot, a shift along the camera's own axes, then LIBERO-Plus's moves."""
 
     theta_deg: Annotated[Amount, Field(ge=0, le=90)] = 0.0
     phi_deg: Degrees = 0.0
     dx_m: Metres = 0.0
     dy_m: Metres = 0.0
     dz_m: Metres = 0.0
+    elevation_deg: Degrees = 0.0
+    azimuth_deg: Degrees = 0.0
+    distance_scale: Annotated[Amount, Field(ge=0.2, le=5)] = 1.0
+    pan_deg: Degrees = 0.0
+    tilt_deg: Degrees = 0.0
 
     @property
     def name(self) -> str:
         """Return a file name such as `theta25_phi90`. It also seeds the pose's episodes."""
-        moves = [keys for keys in _NAMED_TOGETHER if any(getattr(self, key) for key in keys)]
+        changed = self.model_dump(exclude_defaults=True)
+        moves = [keys for keys in _NAMED_TOGETHER if any(key in changed for key in keys)]
         parts = [f"{k.split('_')[0]}{getattr(self, k):.8g}" for keys in moves for k in keys]
         return "_".join(parts) or "stock"
 
@@ -48,7 +63,15 @@ class Pose(Settings):
         distance = np.linalg.norm(STOCK.position - PIVOT)
         orbited = look_at(PIVOT + distance * (STOCK.axes @ direction), PIVOT)
         shift = orbited.axes @ [self.dx_m, self.dy_m, -self.dz_m]
-        return Camera(orbited.position + shift, orbited.axes)
+        position, axes = orbited.position + shift, orbited.axes
+        _, y, z = np.eye(3)
+        if self.elevation_deg or self.azimuth_deg or self.distance_scale != 1:
+            swing = rotation(z, self.azimuth_deg) @ rotation(y, -self.elevation_deg)
+            position = _PLUS_CENTRE + self.distance_scale * swing @ (position - _PLUS_CENTRE)
+            axes = swing @ axes
+        if self.pan_deg or self.tilt_deg:
+            axes = rotation(z, self.pan_deg) @ rotation(axes[:, 0], self.tilt_deg) @ axes
+        return Camera(position, axes)
 
     @model_validator(mode="after")
     def _above_the_table(self) -> Self:

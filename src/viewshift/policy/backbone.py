@@ -1,5 +1,7 @@
 """Any timm model as an image encoder."""
 
+from typing import Any
+
 import timm
 import torch
 from torch import nn
@@ -28,6 +30,7 @@ class Backbone(nn.Module):
                 self._side = config.input_size[-1]
         self.model = timm.create_model(name, pretrained, num_classes=0, **options)  # type: ignore[arg-type]
         self.width = int(getattr(self.model, "head_hidden_size"))  # noqa: B009
+        self.stages: list[Any] = list(getattr(self.model, "feature_info", []))
         self.register_buffer("mean", 255 * torch.tensor(config.mean).view(3, 1, 1))
         self.register_buffer("std", 255 * torch.tensor(config.std).view(3, 1, 1))
 
@@ -37,6 +40,12 @@ class Backbone(nn.Module):
         if pixels.shape[-1] != self._side:
             pixels = functional.interpolate(pixels, self._side, mode="bilinear")
         return pixels
+
+    def maps(self, image: torch.Tensor, stages: list[int]) -> list[torch.Tensor]:
+        """Return the (B, C, h, w) outputs of `stages`, without running the later ones."""
+        model: Any = self.model
+        options = {"stop_early": True, "intermediates_only": True}
+        return list(model.forward_intermediates(self.pixels(image), stages, **options))
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
         features: torch.Tensor = self.model(self.pixels(image))

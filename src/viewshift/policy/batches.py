@@ -33,7 +33,8 @@ def plain_batches(cache: Cache, size: int) -> Iterator[Tensors]:
     for first in range(0, len(cache), size):
         rows = range(first, min(first + size, len(cache)))
         images = torch.from_numpy(np.stack([cache.image(row) for row in rows]))
-        yield as_tensors(cache, rows) | {"image": images}
+        batch = as_tensors(cache, rows)
+        yield batch | {"image": images, "view_matrix": batch["camera_matrix"]}
 
 
 class Batches(Dataset[Tensors]):
@@ -53,11 +54,19 @@ class Batches(Dataset[Tensors]):
             return batch
         phase = max(share for share in self._schedule if share * self._training.steps <= step)
         rng = stream("warp", self._seed, step)
-        warped = [augment(self._cache.image(row), self._schedule[phase], rng) for row in rows]
-        keypoints = [
-            transform(self._cache.columns["keypoint"][row], matrix)
-            for row, (_, matrix) in zip(rows, warped, strict=True)
+        cameras, keypoints = (
+            self._cache.columns[name][rows] for name in ("camera_matrix", "keypoint")
+        )
+        changed = [
+            augment(self._cache.image(row), camera, self._schedule[phase], rng)
+            for row, camera in zip(rows, cameras, strict=True)
         ]
-        batch["image"] = torch.from_numpy(np.stack([image for image, _ in warped]))
-        batch["keypoint"] = torch.tensor(np.array(keypoints), dtype=torch.float32)
-        return batch
+        warps = np.array([sample.warp for sample in changed])
+        moved = {
+            "keypoint": list(map(transform, keypoints, warps)),
+            # These two differ off the table's plane, where a warp can't follow a moved camera.
+            "camera_matrix": warps @ cameras,
+            "view_matrix": [sample.camera for sample in changed],
+        }
+        batch["image"] = torch.from_numpy(np.stack([sample.image for sample in changed]))
+        return batch | {k: torch.tensor(np.array(v), dtype=torch.float32) for k, v in moved.items()}

@@ -14,8 +14,9 @@ from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import POLICY, WEIGHTS
 from viewshift.common.store import Json, replacing
 from viewshift.data.cache import Cache
+from viewshift.policy.base import Policy
 from viewshift.policy.batches import plain_batches
-from viewshift.policy.network import Policy
+from viewshift.policy.network import make_policy
 from viewshift.policy.settings import Network
 from viewshift.policy.tensors import load_tensors, unnest
 
@@ -36,7 +37,7 @@ def load_policy(weights: Path, step: int) -> tuple[Policy, Json]:
     """Return the policy as it was after `step`, ready to predict, and the run's manifest."""
     tensors, manifest = load_tensors(weights, WEIGHTS)
     about = manifest["about"]
-    policy = Policy(
+    policy = make_policy(
         Network(**about["network"]), about["data"]["render"]["resolution"], about["chunk"]
     )
     policy.load_state_dict(unnest(f"step{step}", tensors))
@@ -48,6 +49,7 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
     """Write the graph, provided that its targets are within 1 mm of PyTorch's."""
     policy, manifest = load_policy(weights, step)
     batch = next(plain_batches(validation, _CHECKED_SAMPLES))
+    batch["memory"] = torch.zeros(len(batch["image"]), *policy.memory_shape)
     expected = policy(batch)
     rows = zip(*(batch[name].split(1) for name in policy.inputs), strict=True)
     samples = [dict(zip(policy.inputs, row, strict=True)) for row in rows]
@@ -76,5 +78,6 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
 
     run = manifest["about"]
     [point] = [point for point in run["curve"] if point["step"] == step]
-    about = {"needs": policy.needs, "export_error_m": error_m, **run, **point}
-    POLICY.seal(path, about, provenance | {"training": manifest["provenance"]})
+    needs = "simulator" if policy.backbone and run["data"]["views"] > 1 else policy.needs
+    about = {"needs": needs, "export_error_m": error_m, **run, **point}
+    POLICY.seal(path, about, provenance)

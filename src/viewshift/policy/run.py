@@ -15,8 +15,10 @@ from viewshift.common.progress import progress
 from viewshift.common.store import Json, manifest_path
 from viewshift.data.cache import Cache
 from viewshift.policy import tensors
+from viewshift.policy.base import Policy
 from viewshift.policy.batches import Batches, Schedule, as_tensors, plain_batches
-from viewshift.policy.network import Policy
+from viewshift.policy.devices import training_device
+from viewshift.policy.network import make_policy
 from viewshift.policy.settings import Network, Training
 from viewshift.policy.tensors import Tensors, load_tensors, nest, save_tensors, unnest
 from viewshift.policy.trainer import Trainer
@@ -51,35 +53,12 @@ def train_policy(
 ) -> None:
     """Train a policy. Write each checkpoint as `step{n}/…`, and the loss curve in the manifest."""
     cache, validation = Cache(inputs.train), Cache(inputs.validation)
-    policy, checksums = _initial_policy(inputs, cache, network, seed)
-    trainer = Trainer(policy, training, seed)
-    provenance = provenance | {
-        "inputs": [cache.manifest["sha256"], validation.manifest["sha256"], *checksums],
-        "device": trainer.device.type,
-        "bf16": trainer.bf16,
-    }
-    kept, curve = _resume(resume_path(weights), trainer, provenance)
-
-    checkpoints = {training.checkpoint_step(n + 1) for n in range(training.checkpoints)}
-    every = math.ceil(training.steps / _CURVE_POINTS)
-    steps = trainer.run(Batches(cache, schedule, training, seed, images=bool(network.backbone)))
-    label = f"training {weights.parent.parent.name}/{weights.parent.name}"
-    saved_at = time.monotonic()
-    for loss in progress(steps, label, training.steps - trainer.step):
-        kept["losses"][trainer.step - 1] = loss
-        if trainer.step in checkpoints or trainer.step % every == 0:
-            recent = kept["losses"][curve[-1]["step"] if curve else 0 : trainer.step]
-            point = {"step": trainer.step, "train_loss": trainer.finite(recent.mean().item())}
-            batches = plain_batches(validation, training.batch_size)
-            curve.append(point | {"validation_loss": trainer.validate(batches)})
-        if trainer.step in checkpoints:
-            kept |= nest(f"step{trainer.step}", policy.state_dict())
-        if time.monotonic() - saved_at > _SAVE_EVERY_S:
-            trainer.finite(loss.item())
-            state = nest("kept", kept) | nest("trainer", trainer.state())
-            save_tensors(resume_path(weights), tensors.RESUME, state, {"curve": curve}, provenance)
-            saved_at = time.monotonic()
-
+    policy = _initial_policy(inputs, cache, network, seed)
+    batches = Batches(cache, schedule, training, seed, images=bool(network.backbone))
+    with training_device(wants_gpu=bool(network.backbone)) as device:
+        trainer = Trainer(policy, training, seed, device)
+        provenance = provenance | {"device": device.type, "bf16": trainer.bf16}
+        kept, curve = _optimise(weights, trainer, training, batches, validation, provenance)
     about = {
         "network": network.model_dump(),
         "chunk": cache.columns["targets"].shape[1],
@@ -91,26 +70,52 @@ def train_policy(
         path.unlink(missing_ok=True)
 
 
-def _initial_policy(
-    inputs: Inputs, cache: Cache, network: Network, seed: int
-) -> tuple[Policy, list[str]]:
-    """Return the untrained policy, and the checksums of the pretrained parts."""
+def _optimise(
+    weights: Path,
+    trainer: Trainer,
+    training: Training,
+    batches: Batches,
+    validation: Cache,
+    provenance: Json,
+) -> tuple[Tensors, list[Json]]:
+    """Take the steps that are left. Return the checkpoints with each step's loss, and the curve."""
+    kept, curve = _resume(resume_path(weights), trainer, provenance)
+
+    checkpoints = {training.checkpoint_step(n + 1) for n in range(training.checkpoints)}
+    every = math.ceil(training.steps / _CURVE_POINTS)
+    label = f"training {weights.parent.parent.name}/{weights.parent.name}"
+    saved_at = time.monotonic()
+    for loss in progress(trainer.run(batches), label, training.steps - trainer.step):
+        kept["losses"][trainer.step - 1] = loss
+        if trainer.step in checkpoints or trainer.step % every == 0:
+            recent = kept["losses"][curve[-1]["step"] if curve else 0 : trainer.step]
+            point = {"step": trainer.step, "train_loss": trainer.finite(recent.mean().item())}
+            held_out = plain_batches(validation, training.batch_size)
+            curve.append(point | {"validation_loss": trainer.validate(held_out)})
+        if trainer.step in checkpoints:
+            kept |= nest(f"step{trainer.step}", trainer.policy.state_dict())
+        if time.monotonic() - saved_at > _SAVE_EVERY_S:
+            trainer.finite(loss.item())
+            state = nest("kept", kept) | nest("trainer", trainer.state())
+            save_tensors(resume_path(weights), tensors.RESUME, state, {"curve": curve}, provenance)
+            saved_at = time.monotonic()
+    return kept, curve
+
+
+def _initial_policy(inputs: Inputs, cache: Cache, network: Network, seed: int) -> Policy:
     torch.manual_seed(seed)
-    policy = Policy(network, cache.resolution, cache.columns["targets"].shape[1])
-    embedding, manifest = load_tensors(inputs.embedding, tensors.EMBEDDING)
-    policy.adapt(as_tensors(cache), embedding["task"])
-    checksums = [manifest["sha256"]]
+    policy = make_policy(network, cache.resolution, cache.columns["targets"].shape[1])
+    policy.adapt(as_tensors(cache), load_tensors(inputs.embedding, tensors.EMBEDDING)[0]["task"])
     if policy.backbone and inputs.backbone:
-        pretrained, manifest = load_tensors(inputs.backbone, tensors.BACKBONE)
-        policy.backbone.load_state_dict(pretrained)
-        checksums.append(manifest["sha256"])
-    return policy, checksums
+        policy.backbone.load_state_dict(load_tensors(inputs.backbone, tensors.BACKBONE)[0])
+    return policy
 
 
 def _resume(path: Path, trainer: Trainer, provenance: Json) -> tuple[Tensors, list[Json]]:
     """Restore `trainer` if `path` is whole and from the same run. Return what it had recorded."""
     with suppress(ViewshiftError):
         state, manifest = load_tensors(path, tensors.RESUME)
+        # Provenance holds the settings, code and package versions, and the inputs' checksums.
         if manifest["provenance"] | {"commit": None} == provenance | {"commit": None}:
             trainer.restore(unnest("trainer", state))
             print(f"resuming after step {trainer.step}", file=sys.stderr)

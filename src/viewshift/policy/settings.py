@@ -19,14 +19,20 @@ class Network(Settings):
     """The policy's architecture. With no `backbone` it is blind."""
 
     backbone: Backbone | None = "resnet18.tv_in1k"
+    head: Literal["direct", "locate"] = "direct"
+    calibrated: bool = False
     frozen: bool = False
     keypoint: bool = False
     hidden: Annotated[int, Field(ge=1, le=8192)] = 512
 
     @model_validator(mode="after")
-    def _blind_means_blind(self) -> Self:
-        if self.keypoint and not self.backbone:
-            raise ValueError("the keypoint is a position in the image, so it needs a backbone")
+    def _consistent(self) -> Self:
+        if not self.backbone and (self.keypoint or self.head == "locate"):
+            raise ValueError("a position in the image needs a backbone")
+        if self.calibrated if self.head == "direct" else self.keypoint:
+            raise ValueError(
+                "`keypoint` goes with head: direct, and `calibrated` with head: locate"
+            )
         return self
 
 

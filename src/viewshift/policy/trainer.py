@@ -8,30 +8,22 @@ from torch.utils.data import DataLoader
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.seeds import stream
+from viewshift.policy.base import Policy
 from viewshift.policy.batches import Batches
-from viewshift.policy.network import Policy
+from viewshift.policy.devices import has_native_bf16
 from viewshift.policy.settings import Training
 from viewshift.policy.tensors import Tensors, nest, unnest
 
 _WARM_UP_SHARE = 0.1
 
 
-def has_native_bf16(device: torch.device) -> bool:
-    """Return whether bf16 runs in hardware. Emulated, it is slower than fp32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
-
-
 class Trainer:
-    """Holds a policy and its optimiser, on a GPU where there is one."""
+    """Holds a policy and its optimiser."""
 
-    def __init__(self, policy: Policy, training: Training, seed: int) -> None:
+    def __init__(self, policy: Policy, training: Training, seed: int, device: torch.device) -> None:
         torch.set_num_threads(training.threads)
         self._training, self._seed = training, seed
-        self.device = torch.device(
-            "cuda" if policy.backbone and torch.cuda.is_available() else "cpu"
-        )
+        self.device = device
         self.bf16 = training.precision == "auto" and has_native_bf16(self.device)
         self.policy = policy.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.step, self.steps = 0, training.steps

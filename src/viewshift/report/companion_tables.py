@@ -6,9 +6,9 @@ import pandas as pd
 
 from viewshift.evaluate.failures import FAILURES
 from viewshift.report.comparison import Comparison, outcomes
-from viewshift.report.main_tables import theta_labels
 from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import fisher, paired, rate_interval
+from viewshift.report.wording import theta_labels
 
 _FAILURE_HEADINGS = ["Open", "Target", "Drift", "Early", "Slip", "Drop", "Place", "Held"]
 

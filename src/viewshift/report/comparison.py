@@ -38,16 +38,17 @@ class Comparison:
 
     def __init__(self, subject: Subject, files: Sequence[Path]) -> None:
         self.name, self.table, self.labels = subject.name, subject.table, subject.labels
-        self.manifests: dict[tuple[str, int], Json] = {}
-        parts = []
+        self.manifests: dict[tuple[str, int, str], Json] = {}
+        parts, first = [], {}
         for file in files:
             manifest, records = EPISODES.check(file), read_records(file)
             parts.append(records)
-            if not records.start_id.equals(parts[0].start_id):
-                raise ViewshiftError(f"{file} and {files[0]} do not share their starts")
-            self.manifests[records.model[0], int(records.seed[0])] = manifest
+            other, starts = first.setdefault(records.grid[0], (file, records.start_id))
+            if not records.start_id.equals(starts):
+                raise ViewshiftError(f"{file} and {other} do not share their starts")
+            self.manifests[records.model[0], int(records.seed[0]), records.grid[0]] = manifest
         self.records = pd.concat(parts, ignore_index=True)
-        self.measure = "place" if self.table.kind == "rotation" else "grasp_plus"
+        self.measure = "grasp_plus" if self.table.kind == "translation" else "place"
         """The column that the paper scores this kind of grid by."""
         self.measure_name = self.measure.replace("_plus", "+")
 
@@ -58,5 +59,5 @@ class Comparison:
 
     def policies(self, model: str) -> list[Json]:
         """Return what each seed's policy says about itself."""
-        chosen = (m for (name, _), m in self.manifests.items() if name == model)
-        return [manifest["about"]["policy"]["about"] for manifest in chosen]
+        by_seed = {seed: m for (name, seed, _), m in self.manifests.items() if name == model}
+        return [manifest["about"]["policy"]["about"] for manifest in by_seed.values()]

@@ -1,5 +1,7 @@
 """Success, losses and failure modes as curves and bars."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,6 +12,7 @@ from viewshift.evaluate.failures import FAILURES
 from viewshift.report import style
 from viewshift.report.comparison import Comparison, outcomes
 from viewshift.report.statistics import rate_interval
+from viewshift.report.wording import grid_heading, theta_labels
 
 
 def _rate_and_errors(records: pd.DataFrame, measure: str) -> tuple[float, float, float]:
@@ -17,21 +20,37 @@ def _rate_and_errors(records: pd.DataFrame, measure: str) -> tuple[float, float,
     return rate, max(rate - low, 0), max(high - rate, 0)
 
 
-def theta(comparison: Comparison) -> Figure:
-    """Draw the rate of placing against θ, with 95% intervals."""
+def _rates_along(
+    comparison: Comparison, column: str, ticks: dict[Any, tuple[float, str]], title: str
+) -> Figure:
+    """Draw the rate of placing for each value of `column`, at its place and label in `ticks`."""
     canvas, lines = style.figure(0.45), style.model_lines(comparison)
     panel = canvas.subplots()
-    thetas = np.unique(comparison.records.theta_deg)
-    spread = 0.3 * np.diff(thetas).min(initial=5) * np.linspace(-0.5, 0.5, len(lines))
+    places, labels = zip(*ticks.values(), strict=True)
+    spread = 0.06 * np.diff(places).min(initial=5) * (np.arange(len(lines)) - (len(lines) - 1) / 2)
     for (model, records), nudge in zip(comparison.rows(), spread, strict=True):
-        points = [_rate_and_errors(part, "place") for _, part in records.groupby("theta_deg")]
+        points = [_rate_and_errors(records[records[column] == value], "place") for value in ticks]
         rates, *errors = np.transpose(points)
-        panel.errorbar(thetas + nudge, rates, errors, elinewidth=0.6, **lines[model])
-    panel.set_xticks(thetas, [f"{value:.1f}" for value in thetas])
-    panel.set(xlabel="θ (degrees)", ylabel="episodes placed, with 95% interval", ylim=(-0.03, 1.03))
+        panel.errorbar(np.add(places, nudge), rates, errors, elinewidth=0.6, **lines[model])
+    panel.set_xticks(places, labels)
+    panel.set(xlabel=title, ylabel="episodes placed, with 95% interval", ylim=(-0.03, 1.03))
     panel.yaxis.set_major_formatter(PercentFormatter(1))
     style.model_legend(canvas, comparison)
     return canvas
+
+
+def theta(comparison: Comparison) -> Figure:
+    """Draw the rate of placing against θ."""
+    labels = theta_labels(comparison.records.theta_deg)
+    return _rates_along(comparison, "theta_deg", {v: (v, text) for v, text in labels.items()}, "θ")
+
+
+def calibration(comparison: Comparison) -> Figure:
+    """Draw the rate of placing against each grid's error of calibration."""
+    ticks = {
+        g: (float(i), grid_heading(comparison, g)) for i, g in enumerate(comparison.table.grids)
+    }
+    return _rates_along(comparison, "grid", ticks, "error of the camera's position and direction")
 
 
 def training(comparison: Comparison) -> Figure:

@@ -1,4 +1,4 @@
-"""The two tables in the shape that the paper gives them."""
+"""Main tables. Rotation and translation have the shapes that the paper gives them."""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,18 +6,15 @@ import pandas as pd
 
 from viewshift.report.comparison import Comparison
 from viewshift.report.sheet import Bold, Sheet, percent
+from viewshift.report.summary_table import summary_table
+from viewshift.report.wording import caption, listed, theta_labels
 
 
 def main_table(comparison: Comparison) -> Sheet:
     """Return the table of the comparison's kind."""
+    if comparison.table.is_summary:
+        return summary_table(comparison)
     return (_rotation if comparison.table.kind == "rotation" else _translation)(comparison)
-
-
-def theta_labels(thetas: Iterable[float]) -> dict[float, str]:
-    """Return a heading for each θ, with as many decimals as it takes to tell them apart."""
-    values = sorted(set(thetas))
-    digits = next(n for n in range(1, 5) if len({f"{v:.{n}f}" for v in values}) == len(values))
-    return {value: f"{value:.{digits}f}°" for value in values}
 
 
 def _rotation(comparison: Comparison) -> Sheet:
@@ -35,11 +32,11 @@ def _rotation(comparison: Comparison) -> Sheet:
         "†": " † The model was trained at all of this column's poses.",
         "‡": " ‡ The model was trained at some of this column's poses.",
     }
-    caption = _caption(comparison, "Episodes that place the bowl, by the camera's angle θ.")
+    text = caption(comparison, "Episodes that place the bowl, by the camera's angle θ.")
     data = pd.DataFrame(numbers, columns=["model", "theta_deg", "place", "episodes"])
     return Sheet(
         comparison.name,
-        caption + "".join(note for mark, note in notes.items() if mark in used),
+        text + "".join(note for mark, note in notes.items() if mark in used),
         ["Model", *thetas.values(), Bold("Overall")],
         _blocks(comparison, texts, rates, range(len(thetas) + 1)),
         data.assign(percent=100 * data.place / data.episodes),
@@ -54,14 +51,14 @@ def _translation(comparison: Comparison) -> Sheet:
         counts[model], rates[model] = row, [count / len(records) for count in row]
         if records.needs.iloc[0] != "nothing":
             seen.add(records.cell[records.region == "seen"].nunique())
-    caption = _caption(comparison, "Episodes by outcome. Grasp+ counts grasp and place together.")
+    text = caption(comparison, "Episodes by outcome. Grasp+ counts grasp and place together.")
     if seen - {0}:
-        caption += f" Cells at a training pose: {_listed(seen)}."
+        text += f" Cells at a training pose: {listed(seen)}."
     data = pd.DataFrame.from_dict(counts, orient="index", columns=[*names, "grasp_plus"])
     texts = {model: list(map(str, row)) for model, row in counts.items()}
     return Sheet(
         comparison.name,
-        caption,
+        text,
         ["Model", "Place", "Grasp", "Miss", Bold("Grasp+")],
         _blocks(comparison, texts, rates, [3]),
         data.assign(episodes=data[names].sum(axis=1)).reset_index(names="model"),
@@ -90,24 +87,3 @@ def _blocks(
         [[comparison.labels[model], *texts[model]] for model in models]
         for models in (table.models, table.controls)
     ]
-
-
-def _listed(values: Iterable[object]) -> str:
-    return " or ".join(sorted({str(value) for value in values}, key=lambda v: (len(v), v)))
-
-
-def _caption(comparison: Comparison, default: str) -> str:
-    """Return the user's caption or `default`, followed by how the numbers were made."""
-    table, records = comparison.table, comparison.records
-    data = [policy["data"] for model in table.rows for policy in comparison.policies(model)]
-    render, by_model = data[0]["render"], records.groupby("model")
-    seeds = _listed(", ".join(map(str, sorted(seeds))) for seeds in by_model.seed.unique())
-    facts = [
-        table.caption or default,
-        f"Layout {records.layout[0]}, grid {table.grid} ({records.cell.nunique()} cells).",
-        f"{render['resolution']} px, {render['detail']} detail.",
-        f"{_listed(d['demos'] for d in data)} demos by a {_listed(d['source'] for d in data)}.",
-        f"Training seeds: {seeds}.",
-        f"{_listed(by_model.size())} episodes a model.",
-    ]
-    return " ".join(facts + ["Controls stand apart, at the bottom."] * bool(table.controls))

@@ -11,6 +11,7 @@ from viewshift.common.progress import progress
 from viewshift.data.augment import scaled_warp, warp_image
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
 from viewshift.geometry.camera import transform
+from viewshift.geometry.grid import regions
 from viewshift.geometry.pose import PIVOT, Pose
 from viewshift.geometry.warp import Warp
 from viewshift.report import style
@@ -34,7 +35,9 @@ def _show(panel: Axes, image: Image, title: str = "", border: str | None = None)
 def _pose_title(pose: Pose) -> str:
     if pose.theta_deg or pose.phi_deg:
         return f"θ {pose.theta_deg:.0f}°, φ {pose.phi_deg:.0f}°"
-    return f"{100 * pose.dx_m:g}, {100 * pose.dy_m:g} cm"
+    return (
+        f"{100 * pose.dx_m:.3g}, {100 * pose.dy_m:.3g} cm" if pose.dx_m or pose.dy_m else pose.name
+    )
 
 
 def augmentation_grid(shoot: Photographer, augmentations: Mapping[str, Augmentation]) -> Figure:
@@ -58,7 +61,8 @@ def distribution_overview(
     """Draw the held-out grid as a polar plot, beside frames from training and held-out cameras."""
     canvas = style.figure(0.36)
     left, right = canvas.subfigures(1, 2, width_ratios=[1, 2.3])
-    unseen = [p for p in held_out if not any(p.camera().coincides(t.camera()) for t in training)]
+    where = regions(held_out, training)
+    unseen = [pose for pose, region in zip(held_out, where, strict=True) if region != "seen"]
     panel = left.add_subplot(projection="polar")
     groups = (training, "training", style.GREEN, "s"), (unseen, "held out", style.VERMILION, "o")
     for poses, name, colour, marker in groups:

@@ -1,20 +1,36 @@
 """Settings of tables, figures and videos."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from viewshift.common.settings import Many, Name, Settings
 
 
 class Table(Settings):
-    """Models compared on one grid. `controls` are set apart below them."""
+    """Models compared on a grid, or in a summary on several. `controls` are set apart below."""
 
-    kind: Literal["rotation", "translation"]
-    grid: Name
+    kind: Literal["rotation", "translation", "summary", "calibration"]
+    grid: Annotated[Many[Name], Field(min_length=1)]
     models: Annotated[Many[Name], Field(min_length=1)]
     controls: Many[Name] = ()
     caption: str = ""
+
+    @property
+    def grids(self) -> tuple[str, ...]:
+        """Return the grid or grids."""
+        return self.grid
+
+    @property
+    def is_summary(self) -> bool:
+        """Return whether the table has a column for each grid, and so no companions."""
+        return self.kind in ("summary", "calibration")
+
+    @model_validator(mode="after")
+    def _one_grid(self) -> Self:
+        if len(self.grid) > 1 and not self.is_summary:
+            raise ValueError(f"a table of kind {self.kind} has one grid; a summary may have more")
+        return self
 
     @property
     def rows(self) -> tuple[str, ...]:
@@ -33,6 +49,8 @@ class Subject(Settings):
 PLOTS = {
     "rotation": ("polar", "theta", "failures", "training", "validation_loss"),
     "translation": ("heatmaps", "failures", "training", "validation_loss"),
+    "summary": ("training",),
+    "calibration": ("calibration",),
 }
 """The figures of each kind of table."""
 

@@ -83,6 +83,16 @@ class Simulator:
         contacts = np.array(self.data.contact.geom, np.int32, order="C").reshape(-1, 2)
         kernel.freeze_resting_trees(self._sleep, self._physics, contacts)
 
+    def slide(self, body: str, shift_m: FloatArray) -> None:
+        """Move a free body by (x, y) at once."""
+        self.data.qpos[self.place_of(body)] += shift_m
+        self._sleep.asleep[:] = False
+
+    def place_of(self, body: str) -> slice:
+        """Return where in qpos a free body's x and y are."""
+        address = self.model.jnt_qposadr[self.model.body(body).jntadr[0]]
+        return slice(address, address + 2)
+
     @property
     def eef_position(self) -> FloatArray:
         """Return the point between the fingertips, in the world frame."""

@@ -19,8 +19,7 @@ def draw_start(sim: Simulator, layout: Layout, rng: np.random.Generator) -> Floa
     if layout.scatter:
         bodies = sim.description.bowl_body, sim.description.plate_body
         for body, place in zip(bodies, _scatter(layout.scatter, rng), strict=True):
-            address = sim.model.jnt_qposadr[sim.model.body(body).jntadr[0]]
-            qpos[address : address + 2] = place
+            qpos[sim.place_of(body)] = place
     return qpos
 
 

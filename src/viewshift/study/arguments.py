@@ -38,8 +38,9 @@ def export(study: Study, model: str) -> Arguments:
 
 
 def jobs(study: Study, model: str, grid: str) -> list[str]:
-    """Return the names of a grid's rollout jobs: one a cell, or one in all for a blind model."""
-    return list(study.grids[grid].cells) if study.resolved(model).network.backbone else [WHOLE_GRID]
+    """Return the names of a grid's rollout jobs: one a cell, or one in all."""
+    by_cell = study.job_per == "cell" and study.resolved(model).network.backbone
+    return list(study.grids[grid].cells) if by_cell else [WHOLE_GRID]
 
 
 def rollout(study: Study, model: str, grid: str, job: str) -> Arguments:
@@ -50,6 +51,7 @@ def rollout(study: Study, model: str, grid: str, job: str) -> Arguments:
         "poses": [_pose(study, grid, name).model_dump(exclude_defaults=True) for name in names],
         "starts": study.grids[grid].starts,
         "episodes": study.grids[grid].episodes,
+        "disturbance": study.grids[grid].disturbance,
         "layout": study.layouts[entry.layout],
         "rollout": study.rollout,
         "render": study.render if entry.network.backbone else None,
@@ -73,7 +75,8 @@ def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
 def evaluations(study: Study, table: str) -> list[tuple[str, int, str]]:
     """Return the (model, seed, grid) of each episodes file behind a table."""
     entry = study.tables[table]
-    return [(m, seed, entry.grid) for m in entry.rows for seed in study.resolved(m).seeds]
+    runs = [(model, seed) for model in entry.rows for seed in study.resolved(model).seeds]
+    return [(model, seed, grid) for model, seed in runs for grid in entry.grids]
 
 
 def subject(study: Study, table: str, caption: bool) -> Subject:
@@ -104,7 +107,7 @@ def picture(study: Study, name: str) -> Arguments:
 
 def built_grids(study: Study) -> list[str]:
     """Return the grids of the tables that are built by default."""
-    return sorted({study.tables[table].grid for table in study.build})
+    return sorted({grid for table in study.build for grid in study.tables[table].grids})
 
 
 def video(study: Study, grid: str, cell: str, episode: int) -> Arguments:

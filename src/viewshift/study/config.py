@@ -1,6 +1,6 @@
 """The whole config: every stage's settings, and the named entries that tie them together."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -52,6 +52,8 @@ class Study(Settings):
     results: Annotated[str, Field(pattern=r"^[^{}\n]+$")] = "results"
     build: Many[Name] = ()
     seeds: Seeds = (0,)
+    job_per: Literal["cell", "grid"] = "cell"
+    request_gpu: bool = False
     assets: Assets = Assets()
     task: Task = Task()
     render: Render = Render()
@@ -79,10 +81,10 @@ class Study(Settings):
     def resolved(self, model: str) -> Model:
         """Return the entry of `model`'s run, with the top-level settings filled in."""
         entry, run = self.models[model], self.models[self.run_of(model)]
-        network = self.network.model_dump() | run.network.model_dump(exclude_unset=True)
+        # A blind control stays blind, whatever the top level says about images.
+        shared = self.network.model_dump(include=None if run.network.backbone else {"hidden"})
+        network = shared | run.network.model_dump(exclude_unset=True)
         training = self.training.model_dump() | run.training.model_dump(exclude_unset=True)
-        if not network["backbone"] and "keypoint" not in run.network.model_fields_set:
-            network["keypoint"] = False
         filled = {
             "network": Network(**network),
             "training": Training(**training),

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from pydantic import ValidationError
+
 from viewshift.common.settings import unknown
 from viewshift.study.config import Study
 
@@ -11,7 +13,8 @@ Problem = tuple[tuple[str, ...], str]
 
 def problems(study: Study) -> list[Problem]:
     """Return what is wrong. Entries are compared only once every name refers to one."""
-    return list(_unknown_names(study)) or [*_repeats(study), *_models(study), *_reports(study)]
+    found = list(_unknown_names(study)) or list(_clashes(study))
+    return found or [*_repeats(study), *_models(study), *_reports(study)]
 
 
 def _unknown_names(study: Study) -> Iterator[Problem]:
@@ -36,7 +39,7 @@ def _unknown_names(study: Study) -> Iterator[Problem]:
         yield from refer(("models", name, "augmentation"), model.augmentation, "augmentations")
         yield from refer(("models", name, "schedule"), model.schedule.values(), "augmentations")
     for name, table in study.tables.items():
-        yield from refer(("tables", name, "grid"), table.grid, "grids")
+        yield from refer(("tables", name, "grid"), table.grids, "grids")
         yield from refer(("tables", name, "models"), table.models, "models")
         yield from refer(("tables", name, "controls"), table.controls, "models")
     for index, video in enumerate(study.videos):
@@ -44,10 +47,20 @@ def _unknown_names(study: Study) -> Iterator[Problem]:
         yield from refer(("videos", str(index), "model"), video.model, "models")
 
 
+def _clashes(study: Study) -> Iterator[Problem]:
+    for name in study.models:
+        try:
+            study.resolved(name)
+        except ValidationError as error:
+            cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+            yield ("models", name, "network"), f"together with the top-level network: {cause}"
+
+
 def _repeats(study: Study) -> Iterator[Problem]:
     lists: dict[tuple[str, ...], tuple[object, ...]] = {("seeds",): study.seeds}
     lists |= {("models", name, "seeds"): model.seeds or () for name, model in study.models.items()}
     lists |= {("tables", name, "models"): table.rows for name, table in study.tables.items()}
+    lists |= {("tables", name, "grid"): table.grids for name, table in study.tables.items()}
     for path, values in lists.items():
         for value in {value for value in values if values.count(value) > 1}:
             yield path, f"{value} appears twice"
@@ -55,7 +68,8 @@ def _repeats(study: Study) -> Iterator[Problem]:
 
 def _models(study: Study) -> Iterator[Problem]:
     for name, dataset in study.datasets.items():
-        if dataset.demos < (cameras := len(study.grids[dataset.cameras].cells)):
+        cameras = len(study.grids[dataset.cameras].cells)
+        if dataset.views == 1 and dataset.demos < cameras:
             yield ("datasets", name, "demos"), f"{dataset.demos} demos can't fill {cameras} cameras"
     for name, model in study.models.items():
         if not model.checkpoint:

@@ -1,0 +1,87 @@
+"""After a fault, the next run gives an undisturbed run's records, or stops and names the file."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+from filelock import FileLock
+
+RECORDS = "episodes/crop/seed0/translation.csv"
+RECORDING = "rollouts/crop/seed0/translation/stock.npz"
+POLICY = "policies/crop/seed0/policy.onnx"
+WEIGHTS = "policies/crop/seed0/weights.safetensors"
+CACHE = "caches/fixed/translation_vp/train.h5"
+
+
+def launch(run, *targets, **options):
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(run.command(*targets), cwd=run.root, env=run.env, **output, **options)
+
+
+def same_records(first, second):
+    return (first.results / RECORDS).read_bytes() == (second.results / RECORDS).read_bytes()
+
+
+def test_sigkill_at_each_stage(smoke, scratch):
+    for file in "demos/fixed/train-5.h5", CACHE, WEIGHTS, POLICY, RECORDING, RECORDS:
+        (scratch.results / file).unlink()
+    stages = {"record_demos": 1, "render_cache": 2.5, "train_policy": 6, "export_policy": 6}
+    for rule, delay_s in (stages | {"roll_out": 1.5}).items():
+        with launch(scratch, RECORDS, start_new_session=True) as run:
+            assert any(f"rule {rule}:" in line for line in run.stdout)
+            time.sleep(delay_s)
+            os.killpg(run.pid, signal.SIGKILL)
+        assert not (scratch.results / RECORDS).exists()
+    scratch.run(RECORDS)
+    assert same_records(scratch, smoke)
+    assert not list(scratch.results.rglob(".partial-*"))
+
+
+@pytest.mark.parametrize(
+    ("spoilt", "reader"),
+    [
+        ("scenes/fixed/physics.mjb", RECORDING),
+        ("demos/fixed/train-5.h5", CACHE),
+        (CACHE, WEIGHTS),
+        (POLICY, RECORDING),
+        (RECORDING, RECORDS),
+        (RECORDS, "tables/trans.tex"),
+    ],
+)
+def test_an_altered_file_is_named(scratch, spoilt, reader):
+    path = scratch.results / spoilt
+    content, stat = bytearray(path.read_bytes()), path.stat()
+    content[len(content) // 3] ^= 1
+    path.unlink()
+    path.write_bytes(content)
+    os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    (scratch.results / reader).unlink()
+    done = scratch.run(reader, check=False)
+    assert done.returncode
+    assert f"error: results/smoke/{spoilt} " in done.stdout
+    assert not (scratch.results / reader).exists()
+
+
+def test_a_full_disk_leaves_no_half_written_file(smoke, scratch):
+    for file in POLICY, RECORDS:
+        (scratch.results / file).unlink()
+    (scratch.results / RECORDING).unlink()
+
+    def fill_at_10_mb():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7))
+
+    with launch(scratch, RECORDS, preexec_fn=fill_at_10_mb) as run:
+        assert f"can't write results/smoke/{POLICY}" in run.stdout.read()
+    assert not list((scratch.results / POLICY).parent.glob("*onnx*"))
+    scratch.run(RECORDS)
+    assert same_records(scratch, smoke)
+
+
+def test_a_second_run_in_one_results_folder_is_refused(scratch):
+    (scratch.results / RECORDS).unlink()
+    with FileLock(scratch.results / ".lock"):
+        assert "Another run is writing to results/smoke" in scratch.run(RECORDS, check=False).stdout
+    assert not (scratch.results / RECORDS).exists()
