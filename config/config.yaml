@@ -143,25 +143,24 @@ models:
   long_half: {label: "64 poses, long, at 1/2", checkpoint: {of: long, number: 3}}
 
   # Policies that survive a moved camera, by what the user has. See docs/recipes.md.
-  calibrated:
+  calibrated: &calibrated
     label: Calibrated recipe
     layout: scattered
     augmentation: any_camera
     network: {head: locate, calibrated: true}
-    training: {steps: 1200, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}
-  image_only:
+    training: &locating {steps: 1200, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}
+  image_only: &image_only
     label: Image recipe
     layout: scattered
     augmentation: moved_camera
     network: {head: locate}
-    training: &locating {steps: 1200, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}
-  rerendered:
-    label: Simulator recipe
-    layout: scattered
-    dataset: extra_views
-    augmentation: jitter
-    network: {head: locate}
     training: *locating
+  rerendered:
+    {<<: *image_only, label: Simulator recipe, dataset: extra_views, augmentation: jitter}
+  # Each with one part taken away.
+  calibrated_plain: {<<: *calibrated, label: "Calibrated, no augmentation", augmentation: none}
+  locate_jitter: {<<: *image_only, label: "Locating head, no moved views", augmentation: jitter}
+  direct_moved: {label: "Paper's head, imitated moves", layout: scattered, augmentation: moved_camera}
 
 tables:
   rot: {kind: rotation, grid: rotation, models: [none, all, crop], controls: [blind]}
@@ -188,3 +187,18 @@ tables:
   rot_length: {kind: rotation, grid: rotation, models: [short, long_sixth, long_half, long]}
   # The check that training has worked: validation starts at the training cameras.
   validation: {kind: translation, grid: five_cameras, models: [none, all, crop], controls: [blind]}
+  robust:
+    kind: summary
+    grid: [rotation, translation]
+    models: [none_scattered, all_scattered, crop_scattered, image_only, rerendered, calibrated]
+    controls: [blind_scattered]
+  rot_recipes: {kind: rotation, grid: rotation, models: &recipes [image_only, rerendered, calibrated]}
+  plus: {kind: summary, grid: plus, models: calibrated}
+  recipes_validation:
+    {kind: summary, grid: [val_rotation, val_rim, val_translation, val_nudged], models: *recipes}
+  calibration:
+    {kind: calibration, grid: [val_rotation, off_by_1, off_by_2, off_by_3], models: calibrated}
+  ablation:
+    kind: summary
+    grid: [val_rotation, val_rim]
+    models: [calibrated, calibrated_plain, rerendered, image_only, locate_jitter, direct_moved]

@@ -18,7 +18,8 @@ grids:
 datasets:
   translation_vp: {demos: 5, validation_demos: 1}
   single_camera: {demos: 2, validation_demos: 1}
-  rotation_vp: {demos: 4, validation_demos: 1}
+  rotation_vp: {demos: 8, validation_demos: 1}
+  extra_views: {demos: 2, validation_demos: 1}
 
 models:
   blind: {training: {steps: 600, batch_size: 32}}

@@ -4,6 +4,7 @@ import pytest
 from viewshift.common.errors import ViewshiftError
 from viewshift.data.cache import Cache
 from viewshift.data.demos import attempt, read_demos, record_demos
+from viewshift.data.expert import expert_actions
 from viewshift.data.frames import samples
 from viewshift.data.settings import Expert, Frames
 from viewshift.geometry.camera import transform
@@ -22,6 +23,17 @@ def test_the_expert_succeeds_in_98_percent_of_starts(simulators, layout):
     rng = np.random.default_rng(0)
     tries = [attempt(simulators[layout], LAYOUTS[layout], Expert(), rng) for _ in range(50)]
     assert tries.count(None) <= 1
+
+
+def test_the_expert_reaches_the_far_corner(simulators):
+    sim, rng = simulators["scattered"], np.random.default_rng(0)
+    start = sim.rest_qpos.copy()
+    start[sim.place_of(sim.description.bowl_body)] = 0.08, -0.18
+    start[sim.place_of(sim.description.plate_body)] = -0.1, 0.1
+    begin(sim, Layout(), start)
+    for action in expert_actions(sim, Expert(), rng):
+        sim.step(action)
+    assert Goal(sim).placed()
 
 
 def test_an_expert_that_cannot_grasp_gives_up(sim, tmp_path):

@@ -28,5 +28,6 @@ def test_the_bowl_is_nudged_once_during_the_approach(sim, demos):
         nudge()
         sim.step(action)
         moves.append(np.linalg.norm(goal.bowl_position - before))
-    assert moves[10] < 1e-6
-    assert moves[-1] == pytest.approx(0.01, abs=1e-3)
+    [step] = np.flatnonzero(np.diff(moves) > 0.008)
+    assert step > 10
+    assert moves[step + 1] == pytest.approx(0.01, abs=1e-4)

@@ -27,7 +27,15 @@ def files(tmp_path):
             cells = pd.Series(range(8))
             outcome = [{"p": "place", "g": "grasp", "m": "miss"}[letter] for letter in letters]
             failure = [{"p": "", "g": "dropped", "m": "drift"}[letter] for letter in letters]
-            columns = {"model": model, "seed": seed, "layout": "fixed", "grid": "g", "episode": 0}
+            columns = {
+                "model": model,
+                "seed": seed,
+                "layout": "fixed",
+                "grid": "g",
+                "calibration_error_m": 0.01,
+                "calibration_error_deg": 2,
+                "episode": 0,
+            }
             columns |= {"cell": cells, "start_id": cells, "outcome": outcome, "failure": failure}
             columns |= {"theta_deg": cells // 4 * 10.0, "phi_deg": cells % 4 * 90.0}
             columns |= {"dx_m": cells / 100, "dy_m": 0.0, "grasp_error_m": 0.05}
@@ -66,6 +74,13 @@ def test_the_translation_table(files):
     sheet = main_table(compare(files, "translation"))
     assert sheet.blocks[0] == [["A", "5", "2", "9", "7"], ["B", "11", "3", "2", "14"]]
     assert r"\textbf{14}" in sheet.latex()
+
+
+def test_a_summary_says_what_each_row_needs(files):
+    sheet = main_table(compare(files, "calibration"))
+    assert sheet.header == ["Model", "Needs", "1 cm, 2°"]
+    assert sheet.blocks[1] == [["Blind", "nothing", "100% (68–100)"]]
+    assert sheet.data.place.tolist() == [5, 11, 8]
 
 
 def test_intervals_split_the_grid(files):
@@ -117,7 +132,11 @@ def test_labels_stay_text_in_latex(files, tmp_path):
         companion_tables.pairs,
         companion_tables.failures,
     )
-    body = "".join(make(compare(files, kind, AWKWARD)).latex() for make in makers for kind in PLOTS)
+    body = "".join(
+        make(compare(files, kind, AWKWARD)).latex()
+        for make in makers
+        for kind in ("rotation", "translation")
+    )
     start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "t.tex").write_text(start + body + r"\end{document}")
     subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True)

@@ -144,7 +144,8 @@ def test_an_imitated_camera_move_puts_the_plate_where_a_real_one_does(sim, blue_
     before, guessed, seen = (
         np.argwhere(masks(f)[1]).mean(0)[::-1] for f in (frame, guess.image, real)
     )
-    assert guessed == pytest.approx(seen, abs=2)
+    # The plate's rim stands 2 cm above the plane that the warp is exact for.
+    assert guessed == pytest.approx(seen, abs=4)
     assert transform(before, guess.warp) == pytest.approx(guessed, abs=1)
     assert np.linalg.norm(seen - before) > 15
 

@@ -37,4 +37,4 @@ def test_the_conda_file_agrees_with_the_lock():
         yaml.safe_load((ROOT / "envs/viewshift.yaml").read_text())["dependencies"][-1]["pip"]
         == pins
     )
-    assert all(re.fullmatch(r"[a-z0-9-]+==[\w.]+(; .*)?", pin) for pin in pins)
+    assert all(re.fullmatch(r"[a-z0-9-]+==[\w.-]+(; .*)?", pin) for pin in pins)

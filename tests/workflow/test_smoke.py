@@ -122,4 +122,4 @@ def test_every_table_of_the_default_config_can_be_planned(smoke, tmp_path):
     jobs = smoke.planned(presets=[tmp_path / "more.yaml"])
     assert {"export_policy/long_half/seed0", "train_policy/long/seed0"} <= jobs
     assert "train_policy/long_half/seed0" not in jobs
-    assert {"render_cache/fixed/rotation_vp/train", "record_demos/scattered/train/5"} <= jobs
+    assert {"render_cache/fixed/rotation_vp/train", "train_policy/crop_scattered/seed0"} <= jobs

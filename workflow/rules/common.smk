@@ -245,7 +245,7 @@ def built_videos():
     names = [
         EPISODE.format(
             model=video.model,
-            seed=STUDY.resolved(video.model).seeds[0] if video.seed is None else video.seed,
+            seed=STUDY.seeds_of(video.model)[0] if video.seed is None else video.seed,
             grid=video.grid,
             cell=video.cell or list(STUDY.grids[video.grid].cells)[-1],
             episode=video.episode,

@@ -11,4 +11,7 @@ T = TypeVar("T")
 def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     """Yield `items`, with a line on standard error about every 15 seconds."""
     line = "{desc}: {n_fmt}/{total_fmt}, {elapsed} gone, {remaining} left\n"
-    return tqdm(items, label, total, mininterval=15, maxinterval=60, delay=15, bar_format=line)
+    shown: Iterable[T] = tqdm(
+        items, label, total, mininterval=15, maxinterval=60, delay=15, bar_format=line
+    )
+    return shown

@@ -60,9 +60,9 @@ def augment(
     if augmentation.camera_moves:
         pose = Pose.model_construct(None, **draw_parameters(augmentation.camera_moves, rng))
         shown = matrix @ pose.camera().matrix(side)
-        places = source_pixels(camera, shown, side).astype(np.float32)
+        u, v = source_pixels(camera, shown, side)
         border = _BORDERS[augmentation.border]
-        image = np.asarray(cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=border))  # type: ignore[call-overload]
+        image = np.asarray(cv2.remap(image, u, v, cv2.INTER_LINEAR, borderMode=border))
         matrix = table_homography(camera, shown)
     else:
         shown = matrix @ camera

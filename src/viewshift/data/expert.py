@@ -7,7 +7,7 @@ import numpy as np
 from viewshift.common.arrays import FloatArray
 from viewshift.data.settings import Expert
 from viewshift.sim.goal import Goal
-from viewshift.sim.rim import RIM_GRASP_M
+from viewshift.sim.rim import BASE_X_M, REACH_M, RIM_GRASP_M
 from viewshift.sim.servo import servo
 from viewshift.sim.settings import Servo
 from viewshift.sim.simulator import Simulator
@@ -28,6 +28,7 @@ def expert_actions(
         return point + [0, 0, expert.hover_m] + rng.uniform(-1, 1, 3) * expert.via_noise_m
 
     grasp = goal.bowl_position + RIM_GRASP_M + rng.uniform(-1, 1, 3) * expert.grasp_noise_m
+    grasp[0] = min(grasp[0], BASE_X_M + np.sqrt(REACH_M**2 - grasp[1] ** 2))
     squeeze = Servo(min_steps=expert.close_steps, max_steps=expert.close_steps)
     yield from servo(sim, above(grasp), False, _PASS)
     yield from servo(sim, grasp, False, _ARRIVE)

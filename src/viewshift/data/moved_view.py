@@ -4,7 +4,10 @@ The scene is taken as two planes: the table top, and an upright one at its far e
 robot stands. That is exact for what lies flat on the table, and rough for all else.
 """
 
+from functools import cache
+
 import numpy as np
+from numpy.typing import NDArray
 
 from viewshift.common.arrays import FloatArray
 from viewshift.geometry.pose import TABLE_FAR_EDGE_M, TABLE_HEIGHT_M
@@ -20,12 +23,18 @@ def table_homography(source: FloatArray, moved: FloatArray) -> FloatArray:
     return warp
 
 
-def source_pixels(source: FloatArray, moved: FloatArray, resolution: int) -> FloatArray:
-    """Return, for each pixel of the moved view, the (u, v) in the source view that it shows."""
-    v, u = np.indices((resolution, resolution))
-    pixels = np.stack([u, v, np.ones_like(u)], axis=-1)
-    flat, upright = (pixels @ np.linalg.inv(moved @ plane).T for plane in (_TABLE, _UPRIGHT))
-    on_table = (flat[..., 2:] > 0) & (flat[..., :1] > TABLE_FAR_EDGE_M * flat[..., 2:])
-    seen = np.where(on_table, flat @ (source @ _TABLE).T, upright @ (source @ _UPRIGHT).T)
-    places: FloatArray = seen[..., :2] / np.maximum(seen[..., 2:], 1e-6)
-    return places.clip(-8 * resolution, 8 * resolution)
+def source_pixels(source: FloatArray, moved: FloatArray, resolution: int) -> NDArray[np.float32]:
+    """Return u and v as (2, H, W): the place in the source view that each moved pixel shows."""
+    to_table, to_upright = np.linalg.inv(moved @ _TABLE), np.linalg.inv(moved @ _UPRIGHT)
+    x, _, w = to_table
+    rows = [w, x - TABLE_FAR_EDGE_M * w, source @ _TABLE @ to_table, source @ _UPRIGHT @ to_upright]
+    values = np.vstack(rows).astype(np.float32) @ _pixels(resolution)
+    seen = np.where((values[0] > 0) & (values[1] > 0), values[2:5], values[5:])
+    places = (seen[:2] / np.maximum(seen[2], 1e-6)).clip(-8 * resolution, 8 * resolution)
+    return np.asarray(places.reshape(2, resolution, resolution), np.float32)
+
+
+@cache
+def _pixels(resolution: int) -> NDArray[np.float32]:
+    v, u = np.indices((resolution, resolution), np.float32).reshape(2, -1)
+    return np.stack([u, v, np.ones_like(u)])

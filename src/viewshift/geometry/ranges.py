@@ -21,5 +21,5 @@ Ranges = Annotated[dict[str, tuple[float, float]], AfterValidator(_valid_ends)]
 
 def draw_parameters(choices: Sequence[Ranges], rng: np.random.Generator) -> dict[str, float]:
     """Pick one of `choices`, and draw each of its parameters uniformly."""
-    ranges = choices[rng.integers(len(choices))]
+    ranges = choices[int(rng.integers(len(choices)))]
     return {key: rng.uniform(min(ends), max(ends)) for key, ends in sorted(ranges.items())}

@@ -28,7 +28,7 @@ class Backbone(nn.Module):
                 options["img_size"] = self._side
             else:
                 self._side = config.input_size[-1]
-        self.model = timm.create_model(name, pretrained, num_classes=0, **options)  # type: ignore[arg-type]
+        self.model = timm.create_model(name, pretrained, num_classes=0, **options)
         self.width = int(getattr(self.model, "head_hidden_size"))  # noqa: B009
         self.stages: list[Any] = list(getattr(self.model, "feature_info", []))
         self.register_buffer("mean", 255 * torch.tensor(config.mean).view(3, 1, 1))

@@ -45,5 +45,5 @@ def training_device(wants_gpu: bool) -> Iterator[torch.device]:
 def has_native_bf16(device: torch.device) -> bool:
     """Return whether bf16 runs in hardware. Emulated, it is slower than fp32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())

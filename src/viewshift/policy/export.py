@@ -51,7 +51,7 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
     batch = next(plain_batches(validation, _CHECKED_SAMPLES))
     batch["memory"] = torch.zeros(len(batch["image"]), *policy.memory_shape)
     expected = policy(batch)
-    rows = zip(*(batch[name].split(1) for name in policy.inputs), strict=True)
+    rows = zip(*(batch[name].unsqueeze(1) for name in policy.inputs), strict=True)
     samples = [dict(zip(policy.inputs, row, strict=True)) for row in rows]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with replacing(path) as scratch, warnings.catch_warnings(action="ignore"):

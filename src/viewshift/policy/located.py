@@ -7,6 +7,7 @@ from viewshift.policy.base import OPEN_WIDTH_M, Policy, mlp
 from viewshift.policy.locator import EVENTS, Locator
 from viewshift.policy.settings import Network
 from viewshift.policy.tensors import Tensors
+from viewshift.sim.rim import BASE_X_M, REACH_M
 
 _REACH_M = 0.1
 _TARGETS_PER_LOOK = 2
@@ -15,6 +16,13 @@ _KEPT = 0.3, 0.9
 _OPEN_SHARE = 0.9
 _NOISY_COPIES = 8
 _DETOUR_M, _JITTER_M = 0.04, 0.002
+
+
+def _within_reach(places: torch.Tensor) -> torch.Tensor:
+    """Draw a grasp beyond the arm's reach back along x, and the release with it."""
+    x, y = places[:, :1].unbind(-1)
+    excess = (x - BASE_X_M - (REACH_M**2 - y**2).clamp(min=0).sqrt()).clamp(min=0)
+    return places - torch.stack([excess, torch.zeros_like(excess)], -1)
 
 
 class LocatingPolicy(Policy):
@@ -45,7 +53,7 @@ class LocatingPolicy(Policy):
         weight = weight * (1 - looks * (1 - weight.new_tensor(_KEPT)[:, None])) + added
         known = known + (places - known) * added / weight
         heights = self.locator.event_heights.expand(len(known), -1, -1)
-        events = torch.cat([known, heights], -1)
+        events = torch.cat([_within_reach(known), heights], -1)
         targets, close = self._move(events, batch["eef_position"], batch["gripper_width"])
         return {
             "targets": targets[:, :_TARGETS_PER_LOOK],

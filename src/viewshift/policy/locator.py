@@ -77,8 +77,7 @@ class Locator(nn.Module):
             else self._project_corners(batch["camera_matrix"])
         )
         to_workspace = adjugate(square_to_quad(view / self._resolution))
-        inside = (project(guesses / self._resolution, to_workspace) - 0.5).abs().amax(-1) < 0.5
-        chances = torch.where(inside, logits, logits - 20).softmax(-1)
+        chances = self._within(logits, guesses, to_workspace).softmax(-1)
         near_peak = (cells - cells[chances.argmax(-1)][..., None, :]).abs().amax(
             -1
         ) < 1.5 * _STRIDES[0]
@@ -99,12 +98,24 @@ class Locator(nn.Module):
         distance = (cells - pixels).square().sum(-1) / (_LABEL_WIDTH_CELLS * _STRIDES[0]) ** 2
         label = (-distance / 2).softmax(-1).detach()
         miss = (guesses - pixels).abs().sum(-1) / _STRIDES[0]
+        view = self._project_corners(batch["camera_matrix"]) / self._resolution
+        # The label's own cells stay in, however they guess.
+        logits = torch.where(
+            label > 1e-3, logits, self._within(logits, guesses, adjugate(square_to_quad(view)))
+        )
         each = (label * (2 * miss - logits.log_softmax(-1)) + label.xlogy(label)).sum(-1)
         total = ((each * counts).sum(0) / counts.sum(0).clamp(min=1)).mean()
         if self.view:
             error = self._guess_view(features) - self._project_corners(batch["view_matrix"])
             total = total + 4 * error.abs().mean() / _STRIDES[0]
         return total
+
+    def _within(
+        self, logits: torch.Tensor, guesses: torch.Tensor, to_workspace: torch.Tensor
+    ) -> torch.Tensor:
+        """Rule out the guesses beyond the workspace, where look-alikes and mirrored borders are."""
+        inside = (project(guesses / self._resolution, to_workspace) - 0.5).abs().amax(-1) < 0.5
+        return torch.where(inside, logits, logits - 20)
 
     def _heatmaps(
         self, features: list[torch.Tensor]

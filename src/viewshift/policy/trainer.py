@@ -25,7 +25,7 @@ class Trainer:
         self._training, self._seed = training, seed
         self.device = device
         self.bf16 = training.precision == "auto" and has_native_bf16(self.device)
-        self.policy = policy.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.policy = policy.train().to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.step, self.steps = 0, training.steps
         trainable = [(name, p) for name, p in policy.named_parameters() if p.requires_grad]
         backbone = [p for name, p in trainable if name.startswith("backbone.")]

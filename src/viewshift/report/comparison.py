@@ -39,7 +39,8 @@ class Comparison:
     def __init__(self, subject: Subject, files: Sequence[Path]) -> None:
         self.name, self.table, self.labels = subject.name, subject.table, subject.labels
         self.manifests: dict[tuple[str, int, str], Json] = {}
-        parts, first = [], {}
+        parts = []
+        first: dict[str, tuple[Path, pd.Series]] = {}
         for file in files:
             manifest, records = EPISODES.check(file), read_records(file)
             parts.append(records)

@@ -79,7 +79,8 @@ def validation_loss(comparison: Comparison) -> Figure:
         losses = [policy["validation_loss"] for policy in comparison.policies(model)]
         seeds = [_rate_and_errors(part, comparison.measure) for _, part in records.groupby("seed")]
         rates, *errors = np.transpose(seeds)
-        panel.errorbar(losses, rates, errors, elinewidth=0.6, **lines[model] | {"linestyle": ""})
+        lines[model]["linestyle"] = ""
+        panel.errorbar(losses, rates, errors, elinewidth=0.6, **lines[model])
     panel.set(xlabel="validation loss at the evaluated checkpoint", ylim=(-0.03, 1.03))
     panel.set_ylabel(f"{comparison.measure_name}, with 95% interval")
     panel.yaxis.set_major_formatter(PercentFormatter(1))

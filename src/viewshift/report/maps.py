@@ -1,5 +1,7 @@
 """Results drawn where their cameras are."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -53,11 +55,11 @@ def polar(comparison: Comparison) -> Figure:
             np.radians(cells.phi_deg),
             cells.theta_deg,
             c=cells.place,
-            s=26,
+            s=13,
             cmap=style.RATE_COLOURS,
             vmin=0,
             vmax=1,
-            edgecolors=np.where(cells.seen > 0, style.VERMILION, "none"),
+            edgecolors=np.where(cells.seen > 0, style.VERMILION, "none").tolist(),
             zorder=3,
         )
         polar_frame(panel, cells.theta_deg.max())
@@ -89,7 +91,12 @@ def polar_frame(panel: Axes, max_theta_deg: float) -> None:
     panel.spines[:].set_visible(False)
 
 
-_SEEN = {"marker": "o", "color": "white", "markeredgecolor": "black", "linestyle": ""}
+_SEEN: dict[str, Any] = {
+    "marker": "o",
+    "color": "white",
+    "markeredgecolor": "black",
+    "linestyle": "",
+}
 
 
 def _seen_handle() -> Line2D:

@@ -60,7 +60,7 @@ def distribution_overview(
 ) -> Figure:
     """Draw the held-out grid as a polar plot, beside frames from training and held-out cameras."""
     canvas = style.figure(0.36)
-    left, right = canvas.subfigures(1, 2, width_ratios=[1, 2.3])
+    left, right = canvas.subfigures(1, 2, squeeze=False, width_ratios=[1, 2.3])[0]
     where = regions(held_out, training)
     unseen = [pose for pose, region in zip(held_out, where, strict=True) if region != "seen"]
     panel = left.add_subplot(projection="polar")

@@ -45,7 +45,7 @@ class Sheet:
             body += [r"\midrule", *map(_latex_row, block)]
         lines = [
             r"\begin{table}[htbp]",
-            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{6pt}",
             rf"\caption{{{_latex(' '.join(self.caption.split()))}}}",
             rf"\label{{tab:{self.label}}}",
             rf"\begin{{tabular}}{{{columns}}}",

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -58,8 +59,9 @@ def panels(comparison: Comparison, height: float, **options: Any) -> tuple[Figur
     lines = math.ceil(len(models) / columns)
     canvas = figure(lines * height / max(columns, 3) + 0.08)
     axes = {m: canvas.add_subplot(lines, columns, i + 1, **options) for i, m in enumerate(models)}
-    for model, panel in axes.items():
-        panel.set_title(comparison.labels[model], wrap=True)
+    for index, (model, panel) in enumerate(axes.items()):
+        panel.set_title(textwrap.fill(comparison.labels[model], 24))
+        panel.tick_params(labelleft=index % columns == 0)
     return canvas, axes
 
 

@@ -38,5 +38,6 @@ def gl_renderer_name() -> str:
     # PyOpenGL's wrapped functions take a quarter of a second to load.
     from OpenGL.platform import PLATFORM
 
-    get_string = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_uint)(("glGetString", PLATFORM.GL))
+    library: Any = PLATFORM.GL
+    get_string = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_uint)(("glGetString", library))
     return str(get_string(_GL_RENDERER).decode())

@@ -5,7 +5,7 @@ Matrix products are plain loops: at 7 x 7 they beat BLAS, and they give the same
 """
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import llvmlite.binding
 import mujoco
@@ -28,8 +28,8 @@ _AT_REST = 1e-11
 llvmlite.binding.load_library_permanently(
     str(next(Path(mujoco.__file__).parent.glob("libmujoco*")))
 )
-_mj_step1 = types.ExternalFunction("mj_step1", types.void(types.intp, types.intp))
-_mj_step2 = types.ExternalFunction("mj_step2", types.void(types.intp, types.intp))
+_mj_step1: Any = types.ExternalFunction("mj_step1", types.void(types.intp, types.intp))
+_mj_step2: Any = types.ExternalFunction("mj_step2", types.void(types.intp, types.intp))
 
 
 class Physics(NamedTuple):
@@ -89,7 +89,8 @@ def _product(a: FloatArray, b: FloatArray) -> FloatArray:
     return result
 
 
-@njit(cache=True)
+# A diverged state may be singular. MuJoCo reports that, so dividing by zero must not raise.
+@njit(cache=True, error_model="numpy")
 def _solve(matrix: FloatArray, right: FloatArray) -> FloatArray:
     """Return matrix⁻¹ right for a positive definite matrix, by Gauss-Jordan elimination."""
     a, x = matrix.copy(), right.copy()

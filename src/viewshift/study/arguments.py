@@ -75,7 +75,7 @@ def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
 def evaluations(study: Study, table: str) -> list[tuple[str, int, str]]:
     """Return the (model, seed, grid) of each episodes file behind a table."""
     entry = study.tables[table]
-    runs = [(model, seed) for model in entry.rows for seed in study.resolved(model).seeds]
+    runs = [(model, seed) for model in entry.rows for seed in study.seeds_of(model)]
     return [(model, seed, grid) for model, seed in runs for grid in entry.grids]
 
 

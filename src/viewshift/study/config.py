@@ -78,6 +78,10 @@ class Study(Settings):
         checkpoint = self.models[model].checkpoint
         return checkpoint.of if checkpoint else model
 
+    def seeds_of(self, model: str) -> list[int]:
+        """Return the seeds that `model` is trained with."""
+        return sorted(self.models[self.run_of(model)].seeds or self.seeds)
+
     def resolved(self, model: str) -> Model:
         """Return the entry of `model`'s run, with the top-level settings filled in."""
         entry, run = self.models[model], self.models[self.run_of(model)]
@@ -88,7 +92,6 @@ class Study(Settings):
         filled = {
             "network": Network(**network),
             "training": Training(**training),
-            "seeds": tuple(sorted(run.seeds or self.seeds)),
             "checkpoint": entry.checkpoint,
         }
         return run.model_copy(update=filled)
