@@ -20,8 +20,8 @@ def main(
     demos: Path,
     look: Style,
     picture: str,
-    augmentations: dict[str, Augmentation] | None = None,
-    grids: list[tuple[str, list[Pose]]] | None = None,
+    augmentations: list[tuple[str, Augmentation]],
+    grids: list[tuple[str, list[Pose]]],
 ) -> None:
     style.use(look)
     renderer, qpos = Renderer(Scene.load(visuals), PAPER_RESOLUTION), read_demos(demos)[0].qpos[0]
@@ -29,9 +29,9 @@ def main(
     def shoot(pose: Pose) -> Image:
         return renderer.render(qpos, pose.camera())
 
-    poses = dict(grids or [])
+    poses = dict(grids)
     draw = {
-        "augmentation_grid": lambda: pictures.augmentation_grid(shoot, augmentations or {}),
+        "augmentation_grid": lambda: pictures.augmentation_grid(shoot, dict(augmentations)),
         "cameras": lambda: pictures.contact_sheet(shoot, poses),
         "crop_vs_translation": lambda: pictures.crop_vs_translation(shoot),
         "distribution_overview": lambda: pictures.distribution_overview(

@@ -41,15 +41,14 @@ def _pose_title(pose: Pose) -> str:
 
 
 def augmentation_grid(shoot: Photographer, augmentations: Mapping[str, Augmentation]) -> Figure:
-    """Draw a row for each augmentation, swept from one end of its range to the other."""
-    warping = {n: a for n, a in augmentations.items() if scaled_warp(a, np.ones(7)) != Warp()}
-    rows = sorted(warping or augmentations)
+    """Draw a row for each augmentation, its warp swept from one end of its range to the other."""
+    rows = list(augmentations)
     canvas, frame = style.figure(0.19 * len(rows) + 0.03), shoot(Pose())
     axes = canvas.subplots(len(rows), len(_SWEEP), squeeze=False)
     for name, line in zip(rows, axes, strict=True):
         for amount, panel in zip(_SWEEP, line, strict=True):
             matrix = scaled_warp(augmentations[name], np.full(7, amount)).matrix(PAPER_RESOLUTION)
-            title = f"{amount:+.0%} of its strength" if name == rows[0] else ""
+            title = f"strength × {amount:g}" if name == rows[0] else ""
             _show(panel, warp_image(frame, matrix, augmentations[name].border), title)
         line[0].set_ylabel(name)
     return canvas

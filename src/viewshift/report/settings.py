@@ -64,11 +64,18 @@ class Style(Settings):
 
 
 class Pictures(Settings):
-    """The layout, cameras and grid that the pictures of the scene show."""
+    """What the pictures of the scene show."""
 
     layout: Name = "fixed"
     training_cameras: Name = "five_cameras"
     held_out_cameras: Name = "rotation"
+    augmentations: Annotated[Many[Name], Field(min_length=1)] = (
+        "crop",
+        "perspective",
+        "rotation",
+        "shear",
+        "all",
+    )
 
 
 class Video(Settings):

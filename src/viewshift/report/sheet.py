@@ -11,7 +11,8 @@ from pylatexenc.latexencode import unicode_to_latex
 from viewshift.common.store import replacing
 
 _HTML_STYLE = (
-    "body{font-family:sans-serif;max-width:60em;margin:2em auto}table{border-collapse:collapse}"
+    "body{font-family:sans-serif;max-width:60em;margin:1em}"
+    "table{border-collapse:collapse;white-space:nowrap;font-size:90%}"
     "td,th{padding:.25em .7em;text-align:right}td:first-child,th:first-child{text-align:left}"
     "tbody{border-top:1px solid}table{border-block:2px solid}"
 )

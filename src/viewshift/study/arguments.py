@@ -90,6 +90,7 @@ def subject(study: Study, table: str, caption: bool) -> Subject:
 def picture(study: Study, name: str) -> Arguments:
     """Return the settings of one figure of the scene."""
     shown = study.pictures
+    swept = shown.augmentations if name == "augmentation_grid" else ()
     grids = {
         "distribution_overview": {
             "training": shown.training_cameras,
@@ -100,7 +101,7 @@ def picture(study: Study, name: str) -> Arguments:
     return {
         "picture": name,
         "look": study.style,
-        "augmentations": study.augmentations if name == "augmentation_grid" else None,
+        "augmentations": [(key, study.augmentations[key]) for key in swept],
         "grids": [(title, list(study.grids[grid].cells.values())) for title, grid in grids.items()],
     }
 

@@ -26,6 +26,7 @@ def _unknown_names(study: Study) -> Iterator[Problem]:
 
     yield from refer(("build",), study.build, "tables")
     yield from refer(("pictures", "layout"), study.pictures.layout, "layouts")
+    yield from refer(("pictures", "augmentations"), study.pictures.augmentations, "augmentations")
     for key in "training_cameras", "held_out_cameras":
         yield from refer(("pictures", key), getattr(study.pictures, key), "grids")
     for name, dataset in study.datasets.items():
