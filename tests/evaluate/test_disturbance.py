@@ -6,8 +6,9 @@ from viewshift.evaluate.disturbance import miscalibrated, nudger
 from viewshift.geometry.grid import Disturbance
 from viewshift.geometry.pose import STOCK
 from viewshift.sim.goal import Goal
-from viewshift.sim.settings import Layout
-from viewshift.sim.starts import begin
+from viewshift.sim.servo import servo
+from viewshift.sim.settings import Layout, Scatter, Servo
+from viewshift.sim.starts import begin, draw_start
 
 
 def test_calibration_is_off_by_the_full_error():
@@ -19,15 +20,16 @@ def test_calibration_is_off_by_the_full_error():
     )
 
 
-def test_the_bowl_is_nudged_once_during_the_approach(sim, demos):
-    begin(sim, Layout(), demos[0].start)
-    goal = Goal(sim)
-    nudge = nudger(sim, Disturbance(nudge_m=0.01), np.random.default_rng(0))
-    before, moves = goal.bowl_position, []
-    for action in demos[0].actions[:28]:
+def test_the_bowl_is_nudged_once_when_the_gripper_is_near(simulators):
+    sim, layout, rng = simulators["scattered"], Layout(scatter=Scatter()), np.random.default_rng(0)
+    begin(sim, layout, draw_start(sim, layout, rng))
+    goal, nudge = Goal(sim), nudger(sim, Disturbance(nudge_m=0.05), rng)
+    before, moves, gaps = goal.bowl_position, [], []
+    for action in servo(sim, before + [0, 0, 0.11], False, Servo(min_steps=50, max_steps=50)):
+        gaps.append(np.linalg.norm(sim.eef_position - before))
         nudge()
         sim.step(action)
         moves.append(np.linalg.norm(goal.bowl_position - before))
-    [step] = np.flatnonzero(np.diff(moves) > 0.008)
-    assert step > 10
-    assert moves[step + 1] == pytest.approx(0.01, abs=1e-4)
+    was_near = np.minimum.accumulate(gaps) < 0.15
+    assert not was_near[0] and was_near[-1]
+    assert moves == pytest.approx(0.05 * was_near, abs=1e-4)
