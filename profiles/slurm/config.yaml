@@ -1,4 +1,5 @@
-# Snakemake's Slurm executor. Partition and account are yours to add: see docs/cluster.md.
+# Snakemake's Slurm executor. It has not been run on a cluster yet.
+# Add your own: --default-resources slurm_partition=NAME slurm_account=NAME
 executor: slurm
 jobs: 50
 # Memory and run time are set by each rule; a retry asks for more memory.
