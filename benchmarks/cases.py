@@ -16,7 +16,6 @@ import h5py
 import torch
 from peers import StockLoop, plain_training
 
-from viewshift.common.job import keep_freed_memory
 from viewshift.data.cache import Cache
 from viewshift.data.demos import Demo, read_demos, record_demos
 from viewshift.data.frames import render_cache, samples
@@ -161,9 +160,6 @@ def train() -> Times:
     steps = 100 if gpu else 12 if RENDER.resolution < 200 else 1
     training = Training(steps=10**4, threads=8 if gpu else 1)
     policies = [load_policy(POLICY.with_name("weights.safetensors"), 1)[0] for _ in range(2)]
-    ours = Trainer(policies[0], training, 0, torch.device("cuda" if gpu else "cpu")).run(
-        Batches(CACHE, {0.0: crop}, training, 0)
-    )
     peer = plain_training(policies[1], CACHE, crop, workers=training.threads if gpu else 0)
 
     def per_sample(losses: Iterator[torch.Tensor]) -> float:
@@ -173,8 +169,9 @@ def train() -> Times:
         return seconds(work, 3) / (steps * training.batch_size)
 
     peer_time = per_sample(peer)
-    keep_freed_memory()  # As every job does. It lasts for the process, so the peer goes first.
-    return per_sample(ours), peer_time
+    # Our trainer tunes the allocator for the whole process, so the peer has gone first.
+    trainer = Trainer(policies[0], training, 0, torch.device("cuda" if gpu else "cpu"))
+    return per_sample(trainer.run(Batches(CACHE, {0.0: crop}, training, 0))), peer_time
 
 
 def demos() -> Times:

@@ -1,6 +1,5 @@
 """The entry point that every workflow script shares."""
 
-import ctypes
 import gc
 import inspect
 import json
@@ -15,14 +14,6 @@ from viewshift.common.errors import ViewshiftError
 from viewshift.common.store import lineage, read_manifest
 
 
-def keep_freed_memory() -> None:
-    """Have glibc reuse large blocks. Fresh ones from the kernel fault on every page."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
-
-
 def run(main: Callable[..., None]) -> None:
     """Call `main` with the arguments that a rule sends on standard input.
 
@@ -30,7 +21,6 @@ def run(main: Callable[..., None]) -> None:
     The second holds file paths, the stored inputs and the commit.
     A command line would be too short for them.
     """
-    keep_freed_memory()
     recipe, context = map(json.loads, sys.stdin)
     arguments = recipe["settings"] | context["files"]
     try:

@@ -1,5 +1,7 @@
-"""Choose where to train."""
+"""Choose where to train, and get the most out of it."""
 
+import ctypes
+import platform
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -40,6 +42,14 @@ def training_device(wants_gpu: bool) -> Iterator[torch.device]:
     gpus = [str(torch.cuda.get_device_properties(i).uuid) for i in range(torch.cuda.device_count())]
     with claim(gpus, user_cache_path("viewshift") / "gpus") as index, torch.cuda.device(index):
         yield torch.device("cuda", index)
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Fresh ones from the kernel fault on every page."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
 
 
 def has_native_bf16(device: torch.device) -> bool:

@@ -10,7 +10,7 @@ from viewshift.common.errors import ViewshiftError
 from viewshift.common.seeds import stream
 from viewshift.policy.base import Policy
 from viewshift.policy.batches import Batches
-from viewshift.policy.devices import has_native_bf16
+from viewshift.policy.devices import has_native_bf16, keep_freed_memory
 from viewshift.policy.settings import Training
 from viewshift.policy.tensors import Tensors, nest, unnest
 
@@ -22,6 +22,7 @@ class Trainer:
 
     def __init__(self, policy: Policy, training: Training, seed: int, device: torch.device) -> None:
         torch.set_num_threads(training.threads)
+        keep_freed_memory()
         self._training, self._seed = training, seed
         self.device = device
         self.bf16 = training.precision == "auto" and has_native_bf16(self.device)

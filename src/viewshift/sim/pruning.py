@@ -20,9 +20,23 @@ def physics_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
 
 def visual_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
     """Compile `spec` without the geoms that are only there to collide."""
+    _share_assets(spec)
     _delete_geoms(spec, lambda geom: geom.group not in (VISUAL_GROUP, BACKDROP_GROUP))
     spec.compiler.boundmass = spec.compiler.boundinertia = 1
     return spec.compile()
+
+
+def _share_assets(spec: mujoco.MjSpec) -> None:
+    """Give objects of one kind one copy of their assets. A bowl's take 200 MB to render."""
+    meshes: dict[tuple[object, ...], str] = {}
+    alike = {m.name: meshes.setdefault((m.file or m.name, *m.scale), m.name) for m in spec.meshes}
+    for geom in spec.geoms:
+        geom.meshname = alike.get(geom.meshname, "")
+    first: dict[tuple[str, int], str] = {}
+    shared = {t.name: first.setdefault((t.file or t.name, t.type), t.name) for t in spec.textures}
+    for material in spec.materials:
+        for role, name in enumerate(material.textures):
+            material.textures[role] = shared.get(name, name)
 
 
 def _delete_geoms(spec: mujoco.MjSpec, unwanted: Callable[[mujoco.MjsGeom], bool]) -> None:
