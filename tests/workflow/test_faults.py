@@ -28,8 +28,8 @@ def same_records(first, second):
 def test_sigkill_at_each_stage(smoke, scratch):
     for file in "demos/fixed/train-5.h5", CACHE, WEIGHTS, POLICY, RECORDING, RECORDS:
         (scratch.results / file).unlink()
-    stages = {"record_demos": 1, "render_cache": 2.5, "train_policy": 6, "export_policy": 6}
-    for rule, delay_s in (stages | {"roll_out": 1.5}).items():
+    stages = {"record_demos": 0.7, "render_cache": 2, "train_policy": 4, "export_policy": 4}
+    for rule, delay_s in (stages | {"roll_out": 0.6}).items():
         with launch(scratch, RECORDS, start_new_session=True) as run:
             assert any(f"rule {rule}:" in line for line in run.stdout)
             time.sleep(delay_s)
