@@ -18,8 +18,8 @@ from viewshift.data.settings import Augmentation
 from viewshift.policy.base import Policy
 from viewshift.policy.export import load_policy
 from viewshift.sim.assets import asset_folder
-from viewshift.sim.settings import Task
-from viewshift.sim.stock import OPEN_AND_WAIT, StockTask
+from viewshift.sim.settings import OPEN_AND_WAIT, Task
+from viewshift.sim.stock import StockTask
 
 
 class StockLoop:

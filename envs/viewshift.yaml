@@ -81,6 +81,7 @@ dependencies:
       - mdurl==0.1.2
       - ml-dtypes==0.7.0
       - mpmath==1.3.0
+      - msgpack==1.2.4
       - mujoco==3.3.7
       - mypy==2.5.0
       - mypy-extensions==1.2.0
@@ -186,6 +187,7 @@ dependencies:
       - urllib3==2.8.1
       - wandb==0.32.0
       - wcwidth==0.9.7
+      - websockets==17.4
       - wrapt==2.5.2
       - xxhash==4.1.0
       - yte==1.9.4

@@ -8,9 +8,8 @@ from viewshift.data.expert import expert_actions
 from viewshift.data.settings import Expert
 from viewshift.sim.goal import Goal
 from viewshift.sim.servo import servo
-from viewshift.sim.settings import Layout, Servo
+from viewshift.sim.settings import OPEN_AND_WAIT, Layout, Servo
 from viewshift.sim.starts import draw_start
-from viewshift.sim.stock import OPEN_AND_WAIT
 
 
 @pytest.fixture(scope="module")

@@ -4,21 +4,32 @@ import re
 import sys
 from pathlib import Path
 
+from snakemake.common.configfile import load_configfile
+from snakemake.utils import update_config
+
 from viewshift.common.errors import ViewshiftError
 from viewshift.policy.settings import BACKBONE_PATTERN
 from viewshift.report.settings import PLOTS
-from viewshift.study import arguments
+from viewshift.study import arguments, demands
+from viewshift.study.home import PROJECT
 from viewshift.study.load import load_study
 
+# Snakemake lists the files from the command line first, though they are the stronger ones.
+FILES = [Path(file) for file in workflow.configfiles[-1:] + workflow.configfiles[:-1]]
+MERGED = {}
+if not workflow.modifier.is_main_snakefile():
+    FILES.insert(0, PROJECT / "config" / "config.yaml")
+    MERGED = load_configfile(FILES[0])
+update_config(MERGED, config)
 try:
-    # Snakemake lists the files from the command line first, though they are the stronger ones.
-    STUDY = load_study(
-        config, [Path(f) for f in workflow.configfiles[-1:] + workflow.configfiles[:-1]]
-    )
+    STUDY = load_study(MERGED, FILES)
 except ViewshiftError as error:
     sys.exit(str(error))
 
 OUT = Path(STUDY.results).expanduser().as_posix()
+TRAINED = [model for model in STUDY.models if model not in STUDY.external]
+SCENES = f"{OUT}/scenes/{{task}}"
+RECORDING = f"{OUT}/rollouts/{{model}}/seed{{seed}}/{{grid}}/{{cell}}.npz"
 EPISODE = "{model}/seed{seed}/{grid}/{cell}/{episode}"
 COMPANIONS = "intervals", "pairs", "failures"
 PICTURES = "augmentation_grid", "cameras", "crop_vs_translation", "distribution_overview"
@@ -33,7 +44,7 @@ wildcard_constraints:
     cell=r"[a-z0-9_.-]+",
     demos=r"\d+",
     dataset=one_of(STUDY.datasets),
-    detail="reduced|stock",
+    detail=r"reduced(?:-\d+)?|stock",
     episode=r"\d+",
     picture=one_of(PICTURES),
     plot=one_of(sum(PLOTS.values(), ())),
@@ -43,10 +54,11 @@ wildcard_constraints:
     seed=r"0|[1-9]\d*",
     split="train|validation",
     table=one_of(STUDY.tables),
+    task=r"(?:task\.\d/)?",
 
 
 def downloads():
-    names = {STUDY.resolved(model).network.backbone for model in STUDY.models} - {None}
+    names = {STUDY.resolved(model).network.backbone for model in TRAINED} - {None}
     return [f"{OUT}/backbones/{name}.safetensors" for name in sorted(names)]
 
 
@@ -61,8 +73,26 @@ def reads(**paths):
     return stores(**given) | {name: ancient(path) for name, path in given.items()}
 
 
-def visuals_of(layout, detail=None):
-    return f"{OUT}/scenes/{layout}/{detail or STUDY.render.detail}.mjb"
+def scene_of(layout, name, grid=None):
+    """Return a compiled model of the study's task, or of the other one that `grid` is run in."""
+    number = STUDY.task_of(grid) if grid else STUDY.task.number
+    task = "" if number == STUDY.task.number else f"task.{number}/"
+    return f"{OUT}/scenes/{task}{layout}/{name}.mjb"
+
+
+def task_settings(wildcards):
+    number = int(wildcards.task[-2]) if wildcards.task else STUDY.task.number
+    return dict(task=STUDY.task.model_copy(update={"number": number}))
+
+
+def visual_settings(wildcards):
+    """`reduced-N` is for a user's policy, which has its own resolution and a wrist camera."""
+    detail, _, side = wildcards.detail.partition("-")
+    return dict(
+        clutter=not STUDY.layouts[wildcards.layout].scatter,
+        reduced_for=int(side or STUDY.render.resolution) if detail == "reduced" else None,
+        close_up=bool(side),
+    )
 
 
 def demos_of(layout, split, count):
@@ -78,7 +108,9 @@ def cache_inputs(wildcards):
     dataset = STUDY.datasets[wildcards.dataset]
     count = dataset.demos if wildcards.split == "train" else dataset.validation_demos
     demos = demos_of(wildcards.layout, wildcards.split, count)
-    return reads(demos=demos, visuals=visuals_of(wildcards.layout))
+    if dataset.file:
+        demos = f"{OUT}/demos/{wildcards.layout}/{wildcards.dataset}/{wildcards.split}.h5"
+    return reads(demos=demos, visuals=scene_of(wildcards.layout, STUDY.render.detail))
 
 
 def training_inputs(wildcards):
@@ -98,12 +130,28 @@ def export_inputs(wildcards):
 
 
 def rollout_inputs(wildcards):
-    entry = STUDY.resolved(wildcards.model)
+    model, grid = wildcards.model, wildcards.grid
+    layout, render = STUDY.resolved(model).layout, STUDY.render_of(model)
+    detail = render and render.detail
+    if model in STUDY.external and detail == "reduced":
+        detail = f"reduced-{render.resolution}"
     return reads(
-        policy=f"{OUT}/policies/{wildcards.model}/seed{wildcards.seed}/policy.onnx",
-        physics=f"{OUT}/scenes/{entry.layout}/physics.mjb",
-        visuals=entry.network.backbone and visuals_of(entry.layout),
+        policy=model in TRAINED and f"{OUT}/policies/{model}/seed{wildcards.seed}/policy.onnx",
+        physics=scene_of(layout, "physics", grid),
+        visuals=detail and scene_of(layout, detail, grid),
     )
+
+
+def rollout_settings(wildcards):
+    model = wildcards.model
+    settings = arguments.rollout(STUDY, model, wildcards.grid, wildcards.cell)
+    return settings | (
+        {} if model in TRAINED else arguments.external(STUDY, model, int(wildcards.seed))
+    )
+
+
+def external_entry(wildcards):
+    return STUDY.external[wildcards.model].model_dump(by_alias=True, exclude_unset=True)
 
 
 def recordings_of(model, seed, grid):
@@ -134,15 +182,15 @@ def companion_outputs():
 
 def picture_inputs():
     layout = STUDY.pictures.layout
-    return reads(visuals=visuals_of(layout, "stock"), demos=demos_of(layout, "validation", 1))
+    return reads(visuals=scene_of(layout, "stock"), demos=demos_of(layout, "validation", 1))
 
 
 def video_inputs(wildcards):
     entry = STUDY.resolved(wildcards.model)
-    jobs = arguments.jobs(STUDY, wildcards.model, wildcards.grid)
-    name = arguments.WHOLE_GRID if arguments.WHOLE_GRID in jobs else wildcards.cell
+    name = arguments.job_of(STUDY, wildcards.model, wildcards.grid, wildcards.cell)
     folder = f"{OUT}/rollouts/{wildcards.model}/seed{wildcards.seed}/{wildcards.grid}"
-    return reads(visuals=visuals_of(entry.layout, "stock")) | {"recording": f"{folder}/{name}.npz"}
+    visuals = scene_of(entry.layout, "stock", wildcards.grid)
+    return reads(visuals=visuals) | {"recording": f"{folder}/{name}.npz"}
 
 
 def built_tables():
@@ -152,7 +200,7 @@ def built_tables():
 
 
 def built_figures():
-    plots = [f"{table}/{plot}" for table in STUDY.build for plot in PLOTS[STUDY.tables[table].kind]]
+    plots = [f"{table}/{plot}" for table in STUDY.build for plot in arguments.plots(STUDY, table)]
     return [f"{OUT}/figures/{name}.pdf" for name in [*PICTURES, *plots]]
 
 

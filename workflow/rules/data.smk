@@ -1,7 +1,7 @@
 rule record_demos:
     """Run the scripted expert, and keep the trajectories that succeed."""
     input:
-        **reads(physics=rules.build_physics.output.physics),
+        **reads(physics=scene_of("{layout}", "physics")),
     output:
         **stores(demos=demos_of("{layout}", "{split}", "{demos}")),
     log:
@@ -11,8 +11,8 @@ rule record_demos:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(1000),
-        runtime=60,
+        mem_mb=growing(1000),
+        runtime=growing(lambda w: demands.demos_minutes(int(w.demos))),
     params:
         **job(
             "record_demos",
@@ -22,6 +22,33 @@ rule record_demos:
                 split=w.split,
                 count=w.demos,
             ),
+        ),
+    shell:
+        SCRIPT
+
+
+rule import_demos:
+    """Read the states and fixtures of a data set's LIBERO file."""
+    input:
+        **reads(physics=scene_of("{layout}", "physics")),
+    output:
+        **stores(demos=f"{OUT}/demos/{{layout}}/{{dataset}}/{{split}}.h5"),
+    log:
+        f"{OUT}/logs/import_demos/{{layout}}/{{dataset}}/{{split}}.log",
+    benchmark:
+        f"{OUT}/timings/import_demos/{{layout}}/{{dataset}}/{{split}}.tsv"
+    wildcard_constraints:
+        dataset=one_of(name for name, dataset in STUDY.datasets.items() if dataset.file),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(10),
+    params:
+        **job(
+            "import_demos",
+            lambda w: arguments.demo_file(STUDY, w.dataset, w.split),
+            file=lambda w: STUDY.datasets[w.dataset].file,
         ),
     shell:
         SCRIPT
@@ -40,8 +67,8 @@ rule render_cache:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(1500),
-        runtime=120,
+        mem_mb=growing(1500),
+        runtime=growing(lambda w: demands.cache_minutes(STUDY, w.dataset)),
     params:
         **job(
             "render_cache",

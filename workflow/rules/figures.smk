@@ -13,11 +13,12 @@ rule plot_results:
         f"{OUT}/logs/plot_results/{{table}}/{{plot}}.log",
     benchmark:
         f"{OUT}/timings/plot_results/{{table}}/{{plot}}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(1000),
-        runtime=10,
+        mem_mb=growing(1000),
+        runtime=growing(10),
     params:
         **job(
             "plot_results",
@@ -49,8 +50,8 @@ rule draw_picture:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(2000),
-        runtime=10,
+        mem_mb=growing(2000),
+        runtime=growing(10),
     params:
         **job("draw_picture", lambda w: arguments.picture(STUDY, w.picture)),
     shell:
@@ -71,8 +72,8 @@ rule film_expert:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(2000),
-        runtime=10,
+        mem_mb=growing(2000),
+        runtime=growing(10),
     params:
         **job("film_expert"),
     shell:
@@ -93,8 +94,8 @@ rule film_episode:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(2000),
-        runtime=10,
+        mem_mb=growing(2000),
+        runtime=growing(10),
     params:
         **job("film_episode", lambda w: arguments.video(STUDY, w.grid, w.cell, int(w.episode))),
     shell:

@@ -2,10 +2,8 @@
 
 import json
 import shlex
-import subprocess
 import sys
-from functools import cache
-from pathlib import Path
+from functools import partial
 
 import psutil
 from filelock import FileLock, Timeout
@@ -14,19 +12,11 @@ from snakemake.utils import available_cpu_count
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from viewshift.study.code import SOURCE_ROOT, fingerprint
+from viewshift.study.home import PROJECT, commit
 
-WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
-ENVIRONMENT = str(WORKFLOW.parent / "envs" / "viewshift.yaml")
+ENVIRONMENT = str(PROJECT / "envs" / "viewshift.yaml")
 RESULTS_LOCK = FileLock(f"{OUT}/.lock", blocking=False, thread_local=False)
 SCRIPT = "printf '%s\\n' {params.recipe:q} {params.context:q} | {params.python} 2>&1 | tee {log:q}"
-
-
-@cache
-def commit():
-    """Return the commit of the workflow's checkout, or None outside one."""
-    command = "git describe --always --dirty --abbrev=40 --exclude '*'"
-    git = subprocess.run(command, shell=True, cwd=WORKFLOW, capture_output=True, text=True)
-    return git.stdout.strip() or None
 
 
 def job(name, settings=lambda wildcards: {}, **untracked):
@@ -37,14 +27,17 @@ def job(name, settings=lambda wildcards: {}, **untracked):
     from `output`, which keeps paths, the commit and `untracked` settings from causing reruns.
     The script gets each named input and output, except those whose names start with `_`.
     """
-    script = WORKFLOW / "scripts" / f"{name}.py"
+    script = PROJECT / "workflow" / "scripts" / f"{name}.py"
 
     def recipe(wildcards):
         content = {"settings": to_jsonable_python(settings(wildcards)), **fingerprint(script)}
         return json.dumps(content, sort_keys=True)
 
     def context(wildcards, input, output):
-        named = {**dict(input.items()), **dict(output.items()), **untracked}
+        extra = {
+            key: value(wildcards) if callable(value) else value for key, value in untracked.items()
+        }
+        named = {**dict(input.items()), **dict(output.items()), **extra}
         files = {key: value for key, value in named.items() if not key.startswith("_")}
         stored = [path for path in input if path.endswith(".csv")]
         stored += [input[key] for key in input.keys() if f"_{key}_manifest" in input.keys()]
@@ -75,19 +68,24 @@ def lock_results():
         sys.exit(f"Another run is writing to {OUT}. Wait for it, or choose another `results`.")
 
 
-def memory(megabytes):
-    """Return a memory request that grows with each retry."""
-    return lambda wildcards, attempt: megabytes * attempt
+def growing(amount):
+    """Return a request for memory or time, a number or a function, that grows with each retry."""
+    return lambda wildcards, attempt: attempt * (amount(wildcards) if callable(amount) else amount)
 
 
-def training_memory(wildcards, attempt):
-    entry = STUDY.resolved(wildcards.model)
-    pixels = entry.training.batch_size * STUDY.render.resolution**2
-    return (2000 + bool(entry.network.backbone) * pixels // 1000) * attempt
+def rollout_minutes(wildcards):
+    own = wildcards.model in STUDY.external and STUDY.external[wildcards.model].resources.runtime
+    return own or demands.rollout_minutes(STUDY, wildcards.model, wildcards.grid, wildcards.cell)
 
 
-def training_gpus(wildcards):
-    return int(STUDY.request_gpu and bool(STUDY.resolved(wildcards.model).network.backbone))
+def callers():
+    """Return a resource for each of the user's policies, of which its jobs take one."""
+    resources = {}
+    for index, (name, policy) in enumerate(STUDY.external.items()):
+        key = f"callers{index}_{name.replace('-', '_')}"
+        workflow.global_resources[key] = policy.max_jobs
+        resources[key] = partial(lambda wildcards, name: int(wildcards.model == name), name=name)
+    return resources
 
 
 if not (workflow.non_local_exec or workflow.remote_exec):

@@ -1,18 +1,19 @@
 rule embed_task:
     """Compute the CLIP embedding of the task's instruction."""
     input:
-        **reads(source=rules.compile_task.output.source),
+        **reads(source=f"{OUT}/scenes/task.xml"),
     output:
         **stores(embedding=f"{OUT}/scenes/task.safetensors"),
     log:
         f"{OUT}/logs/embed_task.log",
     benchmark:
         f"{OUT}/timings/embed_task.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(3000),
-        runtime=10,
+        mem_mb=growing(3000),
+        runtime=growing(10),
     params:
         **job("embed_task"),
     shell:
@@ -27,11 +28,12 @@ rule fetch_backbone:
         f"{OUT}/logs/fetch_backbone/{{backbone}}.log",
     benchmark:
         f"{OUT}/timings/fetch_backbone/{{backbone}}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(2000),
-        runtime=10,
+        mem_mb=growing(2000),
+        runtime=growing(10),
     params:
         **job("fetch_backbone", lambda w: dict(name=w.backbone, resolution=STUDY.render.resolution)),
     shell:
@@ -48,14 +50,16 @@ rule train_policy:
         f"{OUT}/logs/train_policy/{{model}}/seed{{seed}}.log",
     benchmark:
         f"{OUT}/timings/train_policy/{{model}}/seed{{seed}}.tsv"
+    wildcard_constraints:
+        model=one_of(TRAINED),
     priority: 1
     conda:
         ENVIRONMENT
     threads: lambda w: STUDY.resolved(w.model).training.threads
     resources:
-        mem_mb=training_memory,
-        gpu=training_gpus,
-        runtime=120,
+        mem_mb=growing(lambda w: demands.training_megabytes(STUDY, w.model)),
+        gpu=lambda w: demands.training_gpus(STUDY, w.model),
+        runtime=growing(lambda w: demands.training_minutes(STUDY, w.model)),
     params:
         **job("train_policy", lambda w: arguments.training(STUDY, w.model, int(w.seed))),
     shell:
@@ -75,8 +79,8 @@ rule export_policy:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(2000),
-        runtime=10,
+        mem_mb=growing(2000),
+        runtime=growing(10),
     params:
         **job("export_policy", lambda w: arguments.export(STUDY, w.model)),
     shell:

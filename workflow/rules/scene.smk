@@ -6,11 +6,12 @@ rule fetch_assets:
         f"{OUT}/logs/fetch_assets.log",
     benchmark:
         f"{OUT}/timings/fetch_assets.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(1000),
-        runtime=30,
+        mem_mb=growing(1000),
+        runtime=growing(30),
     params:
         **job("fetch_assets", folder=STUDY.assets.folder),
     shell:
@@ -22,18 +23,19 @@ rule compile_task:
     input:
         _receipt=rules.fetch_assets.output.receipt,
     output:
-        **stores(source=f"{OUT}/scenes/task.xml"),
+        **stores(source=f"{SCENES}task.xml"),
     log:
-        f"{OUT}/logs/compile_task.log",
+        f"{OUT}/logs/compile_task/{{task}}scene.log",
     benchmark:
-        f"{OUT}/timings/compile_task.tsv"
+        f"{OUT}/timings/compile_task/{{task}}scene.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(3000),
-        runtime=10,
+        mem_mb=growing(3000),
+        runtime=growing(10),
     params:
-        **job("compile_task", lambda w: dict(task=STUDY.task), folder=STUDY.assets.folder),
+        **job("compile_task", task_settings, folder=STUDY.assets.folder),
     shell:
         SCRIPT
 
@@ -43,16 +45,16 @@ rule build_physics:
     input:
         **reads(source=rules.compile_task.output.source),
     output:
-        **stores(physics=f"{OUT}/scenes/{{layout}}/physics.mjb"),
+        **stores(physics=f"{SCENES}{{layout}}/physics.mjb"),
     log:
-        f"{OUT}/logs/build_physics/{{layout}}.log",
+        f"{OUT}/logs/build_physics/{{task}}{{layout}}.log",
     benchmark:
-        f"{OUT}/timings/build_physics/{{layout}}.tsv"
+        f"{OUT}/timings/build_physics/{{task}}{{layout}}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(1000),
-        runtime=10,
+        mem_mb=growing(1000),
+        runtime=growing(10),
     params:
         **job(
             "build_physics",
@@ -68,25 +70,18 @@ rule build_visuals:
     input:
         **reads(source=rules.compile_task.output.source),
     output:
-        **stores(visuals=visuals_of("{layout}", "{detail}")),
+        **stores(visuals=f"{SCENES}{{layout}}/{{detail}}.mjb"),
     log:
-        f"{OUT}/logs/build_visuals/{{layout}}/{{detail}}.log",
+        f"{OUT}/logs/build_visuals/{{task}}{{layout}}/{{detail}}.log",
     benchmark:
-        f"{OUT}/timings/build_visuals/{{layout}}/{{detail}}.tsv"
+        f"{OUT}/timings/build_visuals/{{task}}{{layout}}/{{detail}}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(2000),
-        runtime=10,
+        mem_mb=growing(2000),
+        runtime=growing(10),
     params:
-        **job(
-            "build_visuals",
-            lambda w: dict(
-                clutter=not STUDY.layouts[w.layout].scatter,
-                reduced_for=STUDY.render.resolution if w.detail == "reduced" else None,
-            ),
-            folder=STUDY.assets.folder,
-        ),
+        **job("build_visuals", visual_settings, folder=STUDY.assets.folder),
     shell:
         SCRIPT
 
@@ -99,12 +94,13 @@ rule list_poses:
         f"{OUT}/logs/list_poses/{{grid}}.log",
     benchmark:
         f"{OUT}/timings/list_poses/{{grid}}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(1000),
-        runtime=10,
+        mem_mb=growing(1000),
+        runtime=growing(10),
     params:
-        **job("list_poses", lambda w: dict(grid=STUDY.grids[w.grid])),
+        **job("list_poses", lambda w: dict(grid=STUDY.grids[w.grid].plain())),
     shell:
         SCRIPT

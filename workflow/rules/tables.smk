@@ -14,11 +14,12 @@ rule write_table:
         f"{OUT}/logs/write_table/{{table}}.log",
     benchmark:
         f"{OUT}/timings/write_table/{{table}}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(1000),
-        runtime=10,
+        mem_mb=growing(1000),
+        runtime=growing(10),
     params:
         **job(
             "write_table", lambda w: dict(subject=arguments.subject(STUDY, w.table, caption=True))
@@ -37,11 +38,12 @@ rule write_companions:
         f"{OUT}/logs/write_companions/{{table}}.log",
     benchmark:
         f"{OUT}/timings/write_companions/{{table}}.tsv"
+    localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=memory(1000),
-        runtime=10,
+        mem_mb=growing(1000),
+        runtime=growing(10),
     params:
         **job(
             "write_companions",

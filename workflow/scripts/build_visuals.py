@@ -16,11 +16,16 @@ def main(
     source: Path,
     clutter: bool,
     reduced_for: int | None,
+    close_up: bool,
     folder: Path | None,
     provenance: Json,
 ) -> None:
     spec, description = load_source(source, verified_assets(folder), clutter)
-    model = reduced_model(spec, description, reduced_for) if reduced_for else visual_model(spec)
+    model = (
+        reduced_model(spec, description, reduced_for, close_up)
+        if reduced_for
+        else visual_model(spec)
+    )
     Scene(model, description).save(visuals, provenance)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from viewshift.common.arrays import Image
 from viewshift.common.job import run
+from viewshift.common.plugins import load
 from viewshift.data.demos import read_demos
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
 from viewshift.geometry.pose import Pose
@@ -24,6 +25,10 @@ def main(
     grids: list[tuple[str, list[Pose]]],
 ) -> None:
     style.use(look)
+    # The user's imports may crash a process that has started OpenGL.
+    for _, augmentation in augmentations:
+        if augmentation.function:
+            load(augmentation.function)
     renderer, qpos = Renderer(Scene.load(visuals), PAPER_RESOLUTION), read_demos(demos)[0].qpos[0]
 
     def shoot(pose: Pose) -> Image:

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from viewshift.common.job import run
 from viewshift.common.store import replacing
 from viewshift.geometry.grid import Grid
+from viewshift.geometry.pose import PLACEMENT
 
 
 def main(poses: Path, grid: Grid) -> None:
@@ -15,8 +16,7 @@ def main(poses: Path, grid: Grid) -> None:
     for cell, pose in grid.cells.items():
         camera = pose.camera()
         quaternion = Rotation.from_matrix(camera.axes).as_quat(canonical=True, scalar_first=True)
-        columns = "cam_x", "cam_y", "cam_z", "quat_w", "quat_x", "quat_y", "quat_z"
-        placement = dict(zip(columns, [*camera.position, *quaternion], strict=True))
+        placement = dict(zip(PLACEMENT, [*camera.position, *quaternion], strict=True))
         rows.append({"cell": cell, **pose.model_dump(), **placement})
     with replacing(poses) as scratch:
         pd.DataFrame(rows).round(6).to_csv(scratch, index=False)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from viewshift.common.job import run
 from viewshift.common.settings import Many
-from viewshift.report import curves, maps, style
+from viewshift.report import style
 from viewshift.report.comparison import Comparison
+from viewshift.report.plots import DRAW
 from viewshift.report.settings import Style, Subject
 
 
@@ -13,8 +14,7 @@ def main(
     pdf: Path, png: Path, episodes: Many[Path], subject: Subject, plot: str, look: Style
 ) -> None:
     style.use(look)
-    draw = getattr(maps if hasattr(maps, plot) else curves, plot)
-    style.save(draw(Comparison(subject, episodes)), pdf, png)
+    style.save(DRAW[plot](Comparison(subject, episodes)), pdf, png)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import mujoco
 
+from viewshift.common.errors import ViewshiftError
 from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.data.demos import read_demos
@@ -27,9 +28,11 @@ def main(
     provenance: Json,
 ) -> None:
     trajectories = read_demos(demos)
+    if views == 1 and cache.stem == "train" and len(trajectories) < len(poses):
+        raise ViewshiftError(f"the {len(trajectories)} of {demos} can't fill {len(poses)} cameras")
     renderer = Renderer(Scene.load(visuals), render.resolution)
     about = {
-        "source": "scripted expert",
+        "source": "scripted expert" if trajectories[0].fixtures is None else "LIBERO file",
         "demos": len(trajectories),
         "cameras": len(poses),
         "views": views,

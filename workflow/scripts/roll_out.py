@@ -3,14 +3,11 @@
 from pathlib import Path
 
 from viewshift.common.job import run
-from viewshift.common.progress import progress
 from viewshift.common.store import Json
 from viewshift.evaluate.cells import Evaluator
-from viewshift.evaluate.records import write_episodes
-from viewshift.evaluate.settings import Rollout
-from viewshift.geometry.grid import Disturbance, Starts
+from viewshift.evaluate.runner import GraphPolicy
+from viewshift.evaluate.settings import Trial
 from viewshift.geometry.pose import Pose
-from viewshift.sim.settings import Layout, Render
 
 
 def main(
@@ -18,21 +15,12 @@ def main(
     policy: Path,
     physics: Path,
     poses: list[Pose],
-    starts: Starts,
-    episodes: int,
-    disturbance: Disturbance,
-    layout: Layout,
-    rollout: Rollout,
-    render: Render | None,
+    trial: Trial,
     provenance: Json,
     visuals: Path | None = None,
 ) -> None:
-    view = (visuals, render) if visuals and render else None
-    evaluator = Evaluator(policy, physics, view, layout, rollout)
-    done = []
-    for pose in progress(poses, f"cells of {recording}"):
-        done += evaluator.run_cell(pose, starts, range(episodes), disturbance)
-    write_episodes(recording, done, evaluator.about | {"provenance": provenance})
+    evaluator = Evaluator(GraphPolicy(policy, trial.render), physics, visuals, trial)
+    evaluator.record(recording, poses, provenance)
 
 
 if __name__ == "__main__":

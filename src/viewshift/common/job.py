@@ -19,10 +19,11 @@ def run(main: Callable[..., None]) -> None:
 
     The first line holds what decides the result: settings, code hash and package versions.
     The second holds file paths, the stored inputs and the commit.
-    A command line would be too short for them.
+    A command line would be too short for them. Names that start with `_` only decide reruns.
     """
     recipe, context = map(json.loads, sys.stdin)
-    arguments = recipe["settings"] | context["files"]
+    given = recipe["settings"] | context["files"]
+    arguments = {name: value for name, value in given.items() if not name.startswith("_")}
     try:
         if "provenance" in inspect.signature(main).parameters:
             arguments["provenance"] = recipe | {

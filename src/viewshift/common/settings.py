@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 T = TypeVar("T")
@@ -20,6 +21,7 @@ Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_-]*"
 Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", max_length=80)]
 """The name of a config entry. It becomes part of file names."""
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
@@ -38,8 +40,9 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                message = unknown("key", str(key), cls.model_fields)
+            if key not in known:
+                message = unknown("key", str(key), known)
                 raise PydanticCustomError("unknown_key", "{text}", {"text": message, "key": key})
         return given

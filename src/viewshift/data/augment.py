@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 
 from viewshift.common.arrays import FloatArray, Image
+from viewshift.common.errors import ViewshiftError
+from viewshift.common.plugins import load
 from viewshift.data.moved_view import source_pixels, table_homography
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation, Border
 from viewshift.geometry.pose import Pose
@@ -67,7 +69,27 @@ def augment(
     else:
         shown = matrix @ camera
         image = warp_image(image, matrix, augmentation.border)
+    if augmentation.function:
+        image, moved = apply_function(image, augmentation, rng)
+        matrix, shown = moved @ matrix, moved @ shown
     return Augmented(_disguise(image, augmentation, rng), matrix, shown)
+
+
+def apply_function(
+    image: Image, augmentation: Augmentation, rng: np.random.Generator
+) -> tuple[Image, FloatArray]:
+    """Return what the user's function makes of `image`, and the (3, 3) warp that it reports."""
+    answer = load(augmentation.function)(image, rng, **augmentation.options)
+    changed, warp = (
+        answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, np.eye(3))
+    )
+    changed, warp = np.array(changed), np.asarray(warp)
+    if (changed.dtype, changed.shape, warp.shape) != (image.dtype, image.shape, (3, 3)):
+        raise ViewshiftError(
+            f"{augmentation.function} must return a uint8 image of shape {image.shape}, alone or "
+            f"with a (3, 3) warp. It gave {changed.dtype} {changed.shape} and {warp.shape}."
+        )
+    return changed, warp
 
 
 def _disguise(image: Image, augmentation: Augmentation, rng: np.random.Generator) -> Image:

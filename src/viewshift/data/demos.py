@@ -1,5 +1,6 @@
-"""Demos: successful trajectories of the expert, with no pixels."""
+"""Demos: trajectories with no pixels, and their recording by the expert."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -31,6 +32,8 @@ class Demo:
     qpos: FloatArray
     eef_position: FloatArray
     gripper_width: FloatArray
+    fixtures: FloatArray | None = None
+    """(n, 7) positions and quaternions, where they differ from the scene's."""
 
 
 def attempt(
@@ -59,25 +62,37 @@ def record_demos(
     provenance: Json,
 ) -> None:
     """Write `count` successful demos. Demo n is the same in a set of any size."""
-    attempts = 0
-    with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+    about = {"demos": count, "attempts": 0}
+
+    def successes() -> Iterator[Demo]:
         for number in progress(range(count), f"{split} demos"):
             for retry in range(_MAX_TRIES):
-                attempts += 1
+                about["attempts"] += 1
                 if demo := attempt(sim, layout, expert, stream("demo", split, number, retry)):
+                    yield demo
                     break
             else:
                 raise ViewshiftError(
-                    f"the expert failed {_MAX_TRIES} times in a row. "
-                    "Check the `expert` and `layouts` settings."
+                    f"the expert failed {_MAX_TRIES} times in a row. Check the `expert` and "
+                    "`layouts` settings, or bring demos of your own: `datasets.NAME.file` reads "
+                    "LIBERO's HDF5 files."
                 )
+
+    write_demos(path, successes(), about, provenance)
+
+
+def write_demos(path: Path, demos: Iterable[Demo], about: Json, provenance: Json) -> None:
+    """Write `demos`, whose count `about` gives."""
+    with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+        for number, demo in enumerate(demos):
             for name, values in asdict(demo).items():
-                file[f"{number}/{name}"] = values
-    DEMOS.seal(path, {"demos": count, "attempts": attempts}, provenance)
+                if values is not None:
+                    file[f"{number}/{name}"] = values
+    DEMOS.seal(path, about, provenance)
 
 
 def read_demos(path: Path) -> list[Demo]:
-    """Return the demos that `record_demos` wrote."""
+    """Return the demos that `write_demos` wrote."""
     count = DEMOS.check(path)["about"]["demos"]
     with h5py.File(path, locking=False) as file:
         return [Demo(**{k: v[()] for k, v in file[str(n)].items()}) for n in range(count)]

@@ -7,7 +7,7 @@ import numpy as np
 from viewshift.common.arrays import FloatArray
 from viewshift.data.settings import Expert
 from viewshift.sim.goal import Goal
-from viewshift.sim.rim import BASE_X_M, REACH_M, RIM_GRASP_M
+from viewshift.sim.rim import BASE_X_M, REACH_M
 from viewshift.sim.servo import servo
 from viewshift.sim.settings import Servo
 from viewshift.sim.simulator import Simulator
@@ -16,6 +16,8 @@ _PASS = Servo(tolerance_m=0.015, min_steps=1, max_steps=60)
 _ARRIVE = Servo(tolerance_m=0.005, min_steps=1, max_steps=30)
 _RELEASE = Servo(min_steps=9, max_steps=9)
 _DROP_HEIGHT_M = np.array([0, 0, 0.012])
+_HIGH_M = 0.05
+"""For a bowl this far above the plate, the hand climbs before it travels, and travels level."""
 
 
 def expert_actions(
@@ -27,14 +29,23 @@ def expert_actions(
     def above(point: FloatArray) -> FloatArray:
         return point + [0, 0, expert.hover_m] + rng.uniform(-1, 1, 3) * expert.via_noise_m
 
-    grasp = goal.bowl_position + RIM_GRASP_M + rng.uniform(-1, 1, 3) * expert.grasp_noise_m
-    grasp[0] = min(grasp[0], BASE_X_M + np.sqrt(REACH_M**2 - grasp[1] ** 2))
+    grasp = goal.bowl_position + sim.description.grasp_m
+    grasp += rng.uniform(-1, 1, 3) * expert.grasp_noise_m
+    if not sim.description.clutter_bodies:
+        grasp[0] = min(grasp[0], BASE_X_M + np.sqrt(REACH_M**2 - grasp[1] ** 2))
     squeeze = Servo(min_steps=expert.close_steps, max_steps=expert.close_steps)
-    yield from servo(sim, above(grasp), False, _PASS)
+    is_high = grasp[2] > goal.plate_position[2] + sim.description.grasp_m[2] + _HIGH_M
+    hover = above(grasp)
+    if is_high:
+        yield from servo(sim, np.append(sim.eef_position[:2], hover[2]), False, _PASS)
+    yield from servo(sim, hover, False, _PASS)
     yield from servo(sim, grasp, False, _ARRIVE)
     yield from servo(sim, grasp, True, squeeze)
     yield from servo(sim, above(grasp), True, _PASS)
     release = goal.plate_position + (sim.eef_position - goal.bowl_position) + _DROP_HEIGHT_M
-    yield from servo(sim, above(release), True, _PASS)
+    hover = above(release)
+    if is_high:
+        yield from servo(sim, np.append(hover[:2], sim.eef_position[2]), True, _PASS)
+    yield from servo(sim, hover, True, _PASS)
     yield from servo(sim, release, True, _ARRIVE)
     yield from servo(sim, release, False, _RELEASE)

@@ -66,8 +66,10 @@ def render_cache(
         file.update(columns)
         images = file.create_dataset("image", (count, side, side, 3), np.uint8)
         # Camera by camera, so that each backdrop is drawn once.
-        order = np.argsort(seen_by, kind="stable")
+        order = np.lexsort((columns["demo"], seen_by))
         for row in progress(order, f"frames of {path.parent.name}/{path.stem}"):
-            qpos = demos[columns["demo"][row]].qpos[columns["step"][row]]
-            images[row] = renderer.render(qpos, cameras[seen_by[row]])
+            demo = demos[columns["demo"][row]]
+            if demo.fixtures is not None:
+                renderer.place_fixtures(demo.fixtures)
+            images[row] = renderer.render(demo.qpos[columns["step"][row]], cameras[seen_by[row]])
     CACHE.seal(path, about, provenance)

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from viewshift.common.settings import Many, Name, Settings
+from viewshift.common.plugins import Options, Reference
+from viewshift.common.settings import Many, Name, Settings, UserPath
 from viewshift.geometry.ranges import Ranges
 
 MAX_DEMOS = 20_000
@@ -34,9 +35,11 @@ class Dataset(Settings):
     """Demos, dealt out in turn to the poses of the grid `cameras`.
 
     With more than one of `views`, each frame is rendered that often, from random poses of the grid.
+    They are the expert's, or those in one of LIBERO's HDF5 files.
     """
 
     cameras: Name
+    file: UserPath | None = None
     demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 50
     views: Annotated[int, Field(ge=1, le=100)] = 1
     validation_demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 5
@@ -55,3 +58,5 @@ class Augmentation(Settings):
     camera_moves: Many[Ranges] = ()
     lighting: Annotated[float, Field(ge=0, le=0.9)] = 0.0
     patches: Annotated[int, Field(ge=0, le=50)] = 0
+    function: Reference | None = None
+    options: Options = {}

@@ -12,6 +12,7 @@ from viewshift.evaluate.records import read_episodes
 from viewshift.evaluate.settings import FailureRules
 from viewshift.geometry.grid import Grid, regions
 from viewshift.geometry.pose import Pose
+from viewshift.sim.rim import RIM_GRASP_M
 
 
 def collect(
@@ -35,21 +36,24 @@ def collect(
                 "Delete their folder and run again."
             )
         renderers.add(about["renderer"])
+        # The first release had one task and one kind of policy, and did not write this.
+        grasp_m = about.get("grasp_m", RIM_GRASP_M)
         for episode in episodes:
-            pose, error_m = grid.cells[episode.cell], grasp_error_m(episode.trace)
+            pose, error_m = grid.cells[episode.cell], grasp_error_m(episode.trace, grasp_m)
             position = pose.camera().position.round(6) + 0.0
             rows[episode.cell, episode.number] = {
                 **labels,
                 "needs": policy["about"]["needs"],
                 "cell": episode.cell,
                 "episode": episode.number,
+                "starts": grid.starts,
                 "start_id": episode.start_id,
                 **pose.model_dump(),
                 **dict(zip(("cam_x", "cam_y", "cam_z"), position.tolist(), strict=True)),
                 **grid.disturbance.model_dump(),
                 "region": region[episode.cell],
                 **vars(episode.score),
-                "failure": failure(episode.score.outcome, episode.trace, rules),
+                "failure": failure(episode.score.outcome, episode.trace, rules, grasp_m),
                 "grasp_error_m": None if error_m is None else round(error_m, 4),
                 "format_version": EPISODES.version,
             }

@@ -1,38 +1,39 @@
 """One closed-loop episode, scored as miss, grasp or place."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
+from viewshift.evaluate.plans import Chunk, Plan, Steps
 from viewshift.evaluate.records import Outcome, Score, Trace
-from viewshift.evaluate.runner import Chunk
 from viewshift.evaluate.settings import Rollout
 from viewshift.sim.goal import Goal
-from viewshift.sim.servo import servo
 from viewshift.sim.simulator import Simulator
 
 
 def run_episode(
     sim: Simulator,
-    query: Callable[[], Chunk],
+    query: Callable[[], Plan],
     rollout: Rollout,
     before_step: Callable[[], None] = lambda: None,
 ) -> tuple[Score, Trace]:
-    """Follow the chunks that `query` gives, each to its end, from the state that `sim` is in."""
+    """Follow the plans that `query` gives, each to its end, from the state that `sim` is in."""
     goal = Goal(sim)
     lifted_height = goal.bowl_position[2] + rollout.lift_m
     rows = [(sim.qpos, sim.eef_position, goal.bowl_position, False, False, sim.eef_position)]
-    query_steps, targets = [], []
+    query_steps: list[int] = []
+    targets: list[list[FloatArray]] = []
 
-    def actions() -> Iterator[tuple[FloatArray, FloatArray]]:
+    def actions() -> Steps:
         while True:
-            chunk = query()
+            plan = query()
             query_steps.append(len(rows) - 1)
-            targets.append(chunk.targets)
-            for target, close in zip(chunk.targets, chunk.close, strict=True):
-                for action in servo(sim, target, close, rollout.servo):
-                    yield action, target
+            targets.append(list(plan.targets) if isinstance(plan, Chunk) else [])
+            for action, target in plan.steps(sim, rollout.servo):
+                if not isinstance(plan, Chunk):
+                    targets[-1].append(target)
+                yield action, target
 
     placed_at, released, limit = 0, False, rollout.max_steps
     for step, (action, target) in enumerate(actions(), start=1):
@@ -49,6 +50,8 @@ def run_episode(
             break
 
     qpos, *columns = map(np.array, zip(*rows, strict=True))
-    trace = Trace(qpos.astype(np.float32), *columns, np.array(query_steps), np.array(targets))  # type: ignore[call-arg]
+    longest = max(map(len, targets))
+    padded = np.array([aims + aims[-1:] * (longest - len(aims)) for aims in targets])
+    trace = Trace(qpos.astype(np.float32), *columns, np.array(query_steps), padded)  # type: ignore[call-arg]
     outcome: Outcome = "place" if placed_at else "grasp" if trace.lifted.any() else "miss"
     return Score(outcome, released, placed_at or step), trace

@@ -1,5 +1,7 @@
 """Name the way in which an episode failed, from its recorded trajectory."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
@@ -19,35 +21,53 @@ FAILURES = (
 )
 
 
-def _grasp_offset(trace: Trace) -> FloatArray | None:
+Grasp = Sequence[float] | None
+"""From the bowl's origin to the right grasp. With None, any point on the rim is right."""
+
+
+def _from_grasp(points: FloatArray, bowls: FloatArray, grasp_m: Grasp) -> FloatArray:
+    """Return (..., 3) `points` relative to the right grasp on `bowls`."""
+    offsets = points - bowls
+    if grasp_m is not None:
+        return offsets - grasp_m
+    angles, radius = np.arctan2(offsets[..., 1:2], offsets[..., :1]), np.hypot(*RIM_GRASP_M[:2])
+    rim = radius * np.cos(angles), radius * np.sin(angles), np.full_like(angles, RIM_GRASP_M[2])
+    nearest: FloatArray = np.concatenate(rim, axis=-1)
+    return offsets - nearest
+
+
+def _grasp_offset(trace: Trace, grasp_m: Grasp) -> FloatArray | None:
     """Return the target at the first command to close, relative to the right grasp."""
     if not trace.closing.any():
         return None
     step = trace.closing.argmax()
-    offset: FloatArray = trace.goal[step] - (trace.bowl_position[step - 1] + RIM_GRASP_M)
-    return offset
+    return _from_grasp(trace.goal[step], trace.bowl_position[step - 1], grasp_m)
 
 
-def grasp_error_m(trace: Trace) -> float | None:
+def grasp_error_m(trace: Trace, grasp_m: Grasp = RIM_GRASP_M) -> float | None:
     """Return how far the predicted grasp was from the right one, if the gripper ever closed."""
-    offset = _grasp_offset(trace)
+    offset = _grasp_offset(trace, grasp_m)
     return None if offset is None else float(np.linalg.norm(offset))
 
 
-def failure(outcome: Outcome, trace: Trace, rules: FailureRules) -> str:
+def failure(
+    outcome: Outcome, trace: Trace, rules: FailureRules, grasp_m: Grasp = RIM_GRASP_M
+) -> str:
     """Return one of FAILURES, or an empty string for a success."""
     if outcome == "place":
         return ""
-    return _after_lifting(trace) if outcome == "grasp" else _before_lifting(trace, rules)
+    return _after_lifting(trace) if outcome == "grasp" else _before_lifting(trace, rules, grasp_m)
 
 
-def _before_lifting(trace: Trace, rules: FailureRules) -> str:
-    offset = _grasp_offset(trace)
+def _before_lifting(trace: Trace, rules: FailureRules, grasp_m: Grasp) -> str:
+    offset = _grasp_offset(trace, grasp_m)
     if offset is None:
         return "never_closed"
     if np.hypot(*offset[:2]) <= rules.aim_m:
         return "closed_early" if offset[2] > rules.height_m else "slipped"
-    approach = (trace.eef_position - trace.bowl_position - RIM_GRASP_M)[: trace.closing.argmax()]
+    approach = _from_grasp(trace.eef_position, trace.bowl_position, grasp_m)[
+        : trace.closing.argmax()
+    ]
     return "drift" if np.hypot(*approach[:, :2].T).min() <= rules.aim_m else "wrong_target"
 
 

@@ -31,7 +31,7 @@ class Trace:
     """(T + 1, 3) the target that the step that led to each state was servoing to."""
     query_steps: IntArray
     targets: FloatArray
-    """(Q, chunk, 3)"""
+    """(Q, chunk, 3), a short chunk's last one repeated. An action's target is where it aims."""
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,39 @@
 """Run an exported policy, giving it the inputs that it declares and no others."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import mujoco
 import numpy as np
 import onnxruntime
 
-from viewshift.common.arrays import BoolArray, FloatArray
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import POLICY
-
-Sensors = Mapping[str, Callable[[], Any]]
-"""How to read each input. An input that nobody asks for, such as a frame, is never computed."""
-
-
-@dataclass(frozen=True)
-class Chunk:
-    """(n, 3) world positions to visit in turn, and whether to close the gripper on each leg."""
-
-    targets: FloatArray
-    close: BoolArray
+from viewshift.common.store import Json
+from viewshift.evaluate.plans import Chunk
+from viewshift.evaluate.sensors import Sensors
+from viewshift.sim.settings import Render
 
 
 class GraphPolicy:
     """An ONNX graph on one thread, so that its answers don't depend on the number of cores."""
 
-    def __init__(self, path: Path) -> None:
+    observes_as_libero = False
+
+    def __init__(self, path: Path, render: Render | None) -> None:
         self._path = path
-        self.manifest = POLICY.check(path)
+        manifest = POLICY.check(path)
+        self.identity = {key: manifest[key] for key in ("sha256", "about")}
+        data = manifest["about"]["data"]
+        self.grasps_as_expert: bool = data["source"] == "scripted expert"
+        here: Json = {"mujoco": mujoco.__version__}
+        if render:
+            here["render"] = render.model_dump()
+        for key, value in here.items():
+            if data[key] != value:
+                raise ViewshiftError(
+                    f"{path} was trained with {key} {data[key]}, "
+                    f"and can't be evaluated with {value}."
+                )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
@@ -38,7 +42,7 @@ class GraphPolicy:
         self.inputs = [name for name in self._shapes if name != "memory"]
         self.reset()
 
-    def reset(self) -> None:
+    def reset(self, start_id: str = "") -> None:
         """Forget the last episode."""
         shape = self._shapes.get("memory")
         self._memory = {"memory": np.zeros(shape, np.float32)} if shape else {}

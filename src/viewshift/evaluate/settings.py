@@ -1,11 +1,14 @@
 """Settings of an episode and of its scoring."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from viewshift.common.settings import Settings
-from viewshift.sim.settings import Servo
+from viewshift.common.plugins import Options, Reference
+from viewshift.common.settings import Name, Settings, UserPath
+from viewshift.geometry.grid import Disturbance, Starts
+from viewshift.sim.settings import Layout, Render, Resolution, Servo
 
 Distance = Annotated[float, Field(gt=0, le=0.5)]
 
@@ -17,6 +20,71 @@ class Rollout(Settings):
     max_steps: Annotated[int, Field(ge=1, le=10_000)] = 600
     release_steps: Annotated[int, Field(ge=0, le=1000)] = 40
     lift_m: Distance = 0.02
+
+
+class Trial(Settings):
+    """All that a cell's episodes depend on, apart from the policy and the pose."""
+
+    starts: Starts = "test"
+    episodes: int = 1
+    disturbance: Disturbance = Disturbance()
+    layout: Layout = Layout()
+    rollout: Rollout = Rollout()
+    render: Render | None = None
+
+
+def _address(given: str) -> str:
+    address = given if "://" in given else f"ws://{given}"
+    if not re.fullmatch(r"wss?://[^\s/:][^\s]*", address):
+        raise ValueError(f'write "ws://HOST:PORT", not "{given}"')
+    return address
+
+
+Address = Annotated[str, AfterValidator(_address)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Resources(Settings):
+    """What a job needs for a policy of the user's. Memory comes on top of the simulator's."""
+
+    threads: Count = 1
+    mem_mb: Annotated[int, Field(ge=0)] = 2000
+    gpu: Annotated[int, Field(ge=0)] = 0
+    runtime: Count | None = None
+
+
+class External(Settings):
+    """A policy of the user's: a Python `class`, or a `server`."""
+
+    class_: Annotated[Reference | None, Field(alias="class")] = None
+    server: Address | None = None
+    timeout_s: Annotated[float, Field(gt=0)] = 120
+    api_key_variable: str | None = None
+    checkpoint: UserPath | None = None
+    options: Options = {}
+    version: Annotated[str | None, BeforeValidator(lambda v: v if v is None else str(v))] = None
+    resolution: Resolution | None = None
+    image_size: Resolution = 224
+    replan_steps: Count | None = None
+    trained_at: Name | None = None
+    cells_per_job: Count | None = None
+    max_jobs: Count = 1
+    resources: Resources = Resources()
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if bool(self.class_) == bool(self.server):
+            raise ValueError("give either `class` or `server`")
+        foreign = {"options"} if self.server else {"image_size", "timeout_s", "api_key_variable"}
+        if given := foreign & self.model_fields_set:
+            raise ValueError(
+                f"`{min(given)}` does not go with `{'server' if self.server else 'class'}`"
+            )
+        if self.server and not (self.version or self.checkpoint):
+            raise ValueError(
+                "a server needs a `version` or a `checkpoint`, which tells when its model changes"
+            )
+        return self
 
 
 class FailureRules(Settings):

@@ -16,7 +16,7 @@ from viewshift.geometry.ranges import Ranges, draw_parameters
 
 MAX_CELLS = 5000
 
-Starts = Literal["test", "validation"]
+Starts = Literal["test", "validation", "libero"]
 Region = Literal["seen", "between", "outside"]
 
 

@@ -31,7 +31,10 @@ _NAMED_TOGETHER = (
     ("elevation_deg", "azimuth_deg"),
     ("distance_scale",),
     ("pan_deg", "tilt_deg"),
+    ("roll_deg",),
 )
+PLACEMENT = "cam_x", "cam_y", "cam_z", "quat_w", "quat_x", "quat_y", "quat_z"
+"""The columns that give a camera as MuJoCo does."""
 
 
 class Pose(Settings):
@@ -47,6 +50,18 @@ class Pose(Settings):
     distance_scale: Annotated[Amount, Field(ge=0.2, le=5)] = 1.0
     pan_deg: Degrees = 0.0
     tilt_deg: Degrees = 0.0
+    roll_deg: Degrees = 0.0
+
+    @classmethod
+    def of(cls, camera: Camera) -> Self:
+        """Return the shift and the turns in place that bring the stock camera to `camera`."""
+        dx, dy, back = (camera.position - STOCK.position) @ STOCK.axes
+        x, y, z = camera.axes[:, 2]
+        pan, tilt = np.degrees([np.arctan2(y, x), np.arctan2(np.hypot(x, y), z) - _STOCK_TILT_RAD])
+        level = cls.model_construct(pan_deg=pan, tilt_deg=tilt).camera()
+        right, up, _ = camera.axes[:, 0] @ level.axes
+        roll = np.degrees(np.arctan2(up, right))
+        return cls(dx_m=dx, dy_m=dy, dz_m=-back, pan_deg=pan, tilt_deg=tilt, roll_deg=roll)
 
     @property
     def name(self) -> str:
@@ -71,6 +86,8 @@ class Pose(Settings):
             axes = swing @ axes
         if self.pan_deg or self.tilt_deg:
             axes = rotation(z, self.pan_deg) @ rotation(axes[:, 0], self.tilt_deg) @ axes
+        if self.roll_deg:
+            axes = rotation(axes[:, 2], self.roll_deg) @ axes
         return Camera(position, axes)
 
     @model_validator(mode="after")

@@ -2,34 +2,13 @@
 
 import ctypes
 import platform
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
-from filelock import FileLock, Timeout
-from platformdirs import user_cache_path
 
-
-@contextmanager
-def claim(names: Sequence[str], folder: Path) -> Iterator[int]:
-    """Hold the first of `names` that no other process holds, waiting for one if need be."""
-    folder.mkdir(parents=True, exist_ok=True)
-    locks = [FileLock(folder / f"{name}.lock", blocking=False) for name in names]
-    while not any(map(_acquired, locks)):
-        time.sleep(0.5)
-    index = [lock.is_locked for lock in locks].index(True)
-    try:
-        yield index
-    finally:
-        locks[index].release()
-
-
-def _acquired(lock: FileLock) -> bool:
-    with suppress(Timeout):
-        lock.acquire()
-    return lock.is_locked
+from viewshift.common.gpus import claim
 
 
 @contextmanager
@@ -38,10 +17,21 @@ def training_device(wants_gpu: bool) -> Iterator[torch.device]:
     if not (wants_gpu and torch.cuda.is_available()):
         yield torch.device("cpu")
         return
-    # Under Slurm every job calls its GPU number 0, so they are told apart by UUID.
     gpus = [str(torch.cuda.get_device_properties(i).uuid) for i in range(torch.cuda.device_count())]
-    with claim(gpus, user_cache_path("viewshift") / "gpus") as index, torch.cuda.device(index):
+    with claim(gpus) as index, torch.cuda.device(index):
         yield torch.device("cuda", index)
+
+
+def describe_device() -> tuple[bool, str]:
+    """Return whether training can use the best device that the machine has, and a sentence."""
+    if torch.cuda.is_available():
+        return True, ", ".join(map(torch.cuda.get_device_name, range(torch.cuda.device_count())))
+    if shutil.which("nvidia-smi"):
+        return False, (
+            f"PyTorch (CUDA {torch.version.cuda}) sees no GPU, so training uses the CPU. "
+            "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or install a build for your driver."
+        )
+    return True, f"CPU, in {'bf16' if has_native_bf16(torch.device('cpu')) else 'fp32'}; no GPU"
 
 
 def keep_freed_memory() -> None:

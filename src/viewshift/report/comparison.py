@@ -22,7 +22,12 @@ def read_records(path: Path) -> pd.DataFrame:
         keep_default_na=False,
         na_values={"grasp_error_m": [""]},
     )
-    return records.assign(place=records.outcome == "place", grasp_plus=records.outcome != "miss")
+    # The first release had only task 0, and no column for it.
+    return records.assign(
+        task=records.get("task", 0),
+        place=records.outcome == "place",
+        grasp_plus=records.outcome != "miss",
+    )
 
 
 def outcomes(records: pd.DataFrame, measure: str) -> BoolArray:
@@ -62,3 +67,7 @@ class Comparison:
         """Return what each seed's policy says about itself."""
         by_seed = {seed: m for (name, seed, _), m in self.manifests.items() if name == model}
         return [manifest["about"]["policy"]["about"] for manifest in by_seed.values()]
+
+    def trained(self) -> list[str]:
+        """Return the rows that were trained here, and so have losses."""
+        return [model for model in self.table.rows if "curve" in self.policies(model)[0]]

@@ -35,7 +35,7 @@ def _rates_along(
     panel.set_xticks(places, labels)
     panel.set(xlabel=title, ylabel="episodes placed, with 95% interval", ylim=(-0.03, 1.03))
     panel.yaxis.set_major_formatter(PercentFormatter(1))
-    style.model_legend(canvas, comparison)
+    style.model_legend(canvas, comparison, comparison.table.rows)
     return canvas
 
 
@@ -48,7 +48,7 @@ def theta(comparison: Comparison) -> Figure:
 def calibration(comparison: Comparison) -> Figure:
     """Draw the rate of placing against each grid's error of calibration."""
     ticks = {
-        g: (float(i), grid_heading(comparison, g)) for i, g in enumerate(comparison.table.grids)
+        g: (float(i), grid_heading(comparison, g)) for i, g in enumerate(comparison.table.grid)
     }
     return _rates_along(comparison, "grid", ticks, "error of the camera's position and direction")
 
@@ -58,7 +58,7 @@ def training(comparison: Comparison) -> Figure:
     canvas, lines = style.figure(0.42), style.model_lines(comparison)
     axes = canvas.subplots(1, 2, sharey=True)
     for panel, key in zip(axes, ("train_loss", "validation_loss"), strict=True):
-        for model in comparison.table.rows:
+        for model in comparison.trained():
             for policy in comparison.policies(model):
                 curve = pd.DataFrame(policy["curve"]).query(f"step <= {policy['step']}")
                 panel.plot(curve.step, curve[key], markersize=2.5, **lines[model])
@@ -67,7 +67,7 @@ def training(comparison: Comparison) -> Figure:
         )
         panel.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         style.plain_log_labels(panel.yaxis)
-    style.model_legend(canvas, comparison)
+    style.model_legend(canvas, comparison, comparison.trained())
     return canvas
 
 
@@ -75,7 +75,8 @@ def validation_loss(comparison: Comparison) -> Figure:
     """Draw success against validation loss: a point for each seed of each row."""
     canvas, lines = style.figure(0.45), style.model_lines(comparison)
     panel = canvas.subplots()
-    for model, records in comparison.rows():
+    for model in comparison.trained():
+        records = comparison.records[comparison.records.model == model]
         losses = [policy["validation_loss"] for policy in comparison.policies(model)]
         seeds = [_rate_and_errors(part, comparison.measure) for _, part in records.groupby("seed")]
         rates, *errors = np.transpose(seeds)
@@ -84,7 +85,7 @@ def validation_loss(comparison: Comparison) -> Figure:
     panel.set(xlabel="validation loss at the evaluated checkpoint", ylim=(-0.03, 1.03))
     panel.set_ylabel(f"{comparison.measure_name}, with 95% interval")
     panel.yaxis.set_major_formatter(PercentFormatter(1))
-    style.model_legend(canvas, comparison)
+    style.model_legend(canvas, comparison, comparison.trained())
     return canvas
 
 

@@ -6,15 +6,15 @@ import pandas as pd
 
 from viewshift.report.comparison import Comparison
 from viewshift.report.sheet import Bold, Sheet, percent
+from viewshift.report.standard_table import standard_table
 from viewshift.report.summary_table import summary_table
 from viewshift.report.wording import caption, listed, theta_labels
 
 
 def main_table(comparison: Comparison) -> Sheet:
     """Return the table of the comparison's kind."""
-    if comparison.table.is_summary:
-        return summary_table(comparison)
-    return (_rotation if comparison.table.kind == "rotation" else _translation)(comparison)
+    kinds = {"rotation": _rotation, "translation": _translation, "standard": standard_table}
+    return kinds.get(comparison.table.kind, summary_table)(comparison)
 
 
 def _rotation(comparison: Comparison) -> Sheet:

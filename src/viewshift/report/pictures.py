@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from viewshift.common.arrays import Image
 from viewshift.common.progress import progress
-from viewshift.data.augment import scaled_warp, warp_image
+from viewshift.common.seeds import stream
+from viewshift.data.augment import apply_function, scaled_warp, warp_image
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
 from viewshift.geometry.camera import transform
 from viewshift.geometry.grid import regions
@@ -49,7 +50,10 @@ def augmentation_grid(shoot: Photographer, augmentations: Mapping[str, Augmentat
         for amount, panel in zip(_SWEEP, line, strict=True):
             matrix = scaled_warp(augmentations[name], np.full(7, amount)).matrix(PAPER_RESOLUTION)
             title = f"strength × {amount:g}" if name == rows[0] else ""
-            _show(panel, warp_image(frame, matrix, augmentations[name].border), title)
+            image = warp_image(frame, matrix, augmentations[name].border)
+            if augmentations[name].function:
+                image, _ = apply_function(image, augmentations[name], stream("sweep", str(amount)))
+            _show(panel, image, title)
         line[0].set_ylabel(name)
     return canvas
 

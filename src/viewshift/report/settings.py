@@ -10,21 +10,16 @@ from viewshift.common.settings import Many, Name, Settings
 class Table(Settings):
     """Models compared on a grid, or in a summary on several. `controls` are set apart below."""
 
-    kind: Literal["rotation", "translation", "summary", "calibration"]
+    kind: Literal["rotation", "translation", "summary", "calibration", "standard"]
     grid: Annotated[Many[Name], Field(min_length=1)]
     models: Annotated[Many[Name], Field(min_length=1)]
     controls: Many[Name] = ()
     caption: str = ""
 
     @property
-    def grids(self) -> tuple[str, ...]:
-        """Return the grid or grids."""
-        return self.grid
-
-    @property
     def is_summary(self) -> bool:
         """Return whether the table has a column for each grid, and so no companions."""
-        return self.kind in ("summary", "calibration")
+        return self.kind in ("summary", "calibration", "standard")
 
     @model_validator(mode="after")
     def _one_grid(self) -> Self:
@@ -51,8 +46,11 @@ PLOTS = {
     "translation": ("heatmaps", "failures", "training", "validation_loss"),
     "summary": ("training",),
     "calibration": ("calibration",),
+    "standard": (),
 }
 """The figures of each kind of table."""
+LOSS_PLOTS = "training", "validation_loss"
+"""Those that show only the models that were trained here."""
 
 
 class Style(Settings):

@@ -3,7 +3,7 @@
 import itertools
 import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -76,10 +76,10 @@ def model_lines(comparison: Comparison) -> dict[str, dict[str, Any]]:
     return lines
 
 
-def model_legend(canvas: Figure, comparison: Comparison) -> None:
-    """Add a legend of the rows below the figure."""
-    handles = [Line2D([], [], **line) for line in model_lines(comparison).values()]
-    labels = [comparison.labels[model] for model in comparison.table.rows]
+def model_legend(canvas: Figure, comparison: Comparison, models: Sequence[str]) -> None:
+    """Add a legend of `models` below the figure."""
+    handles = [Line2D([], [], **model_lines(comparison)[model]) for model in models]
+    labels = [comparison.labels[model] for model in models]
     canvas.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
 
 

@@ -14,7 +14,7 @@ def summary_table(comparison: Comparison) -> Sheet:
     for model, records in comparison.rows():
         needs = records.needs.iloc[0]
         rows[model] = [comparison.labels[model], needs]
-        for grid in table.grids:
+        for grid in table.grid:
             part = records[records.grid == grid]
             low, high = rate_interval(outcomes(part, "place"))
             rows[model].append(
@@ -26,7 +26,7 @@ def summary_table(comparison: Comparison) -> Sheet:
         caption(
             comparison, "Episodes that place the bowl, with 95% intervals over seeds and cells."
         ),
-        ["Model", "Needs", *(grid_heading(comparison, grid) for grid in table.grids)],
+        ["Model", "Needs", *(grid_heading(comparison, grid) for grid in table.grid)],
         [[rows[model] for model in models] for models in (table.models, table.controls)],
         pd.DataFrame(
             numbers, columns=["model", "needs", "grid", "place", "episodes", "low", "high"]

@@ -29,18 +29,26 @@ def caption(comparison: Comparison, default: str) -> str:
     """Return the user's caption or `default`, followed by how the numbers were made."""
     table, records = comparison.table, comparison.records
     data = [policy["data"] for model in table.rows for policy in comparison.policies(model)]
-    render = data[0]["render"]
+    demos = [d for d in data if "demos" in d]
+    resolution, detail = (
+        listed(d["render"][key] for d in data) for key in ("resolution", "detail")
+    )
     seeds = listed(", ".join(map(str, sorted(s))) for s in records.groupby("model").seed.unique())
     grids = [
-        f"Grid {grid}: {part.cell.nunique()} cells, "
+        f"Grid {grid}: {part.cell.nunique()} cell{'s' * (part.cell.nunique() > 1)}, "
         f"{listed(part.groupby('model').size())} episodes a model."
         for grid, part in records.groupby("grid", sort=False)
     ]
     facts = [
         table.caption or default,
-        f"Layout {records.layout[0]}, {render['resolution']} px, {render['detail']} detail.",
-        f"{listed(d['demos'] for d in data)} demos by a {listed(d['source'] for d in data)}.",
-        f"Training seeds: {seeds}.",
-        *grids,
+        f"Layout {records.layout[0]}, {resolution} px, {detail} detail.",
     ]
+    if demos:
+        counts, sources = (listed(d[key] for d in demos) for key in ("demos", "source"))
+        facts.append(f"{counts} demos from a {sources}.")
+    facts.append(f"{'Training seeds' if demos else 'Seeds'}: {seeds}.")
+    if table.kind != "standard":
+        facts += [f"Task {listed(records.task)}.", *grids]
+    if "libero" in set(records.get("starts", ())):
+        facts.append("LIBERO's stored starts.")
     return " ".join(facts + ["Controls stand apart, at the bottom."] * bool(table.controls))

@@ -42,16 +42,21 @@ def verified_assets(folder: Path | None = None) -> Path:
     return asset_folder()
 
 
+def missing_assets(root: Path, checksums: dict[str, str]) -> dict[str, str]:
+    """Return those of `checksums` whose file `root` lacks, or holds altered."""
+    return {
+        name: checksum
+        for name, checksum in checksums.items()
+        if not (root / name).is_file() or sha256(root / name) != checksum
+    }
+
+
 class _Cache:
     """A folder that takes a file only if it is wanted and has the right checksum."""
 
     def __init__(self, root: Path, checksums: dict[str, str]) -> None:
         self.root = root
-        self.missing = {
-            name: checksum
-            for name, checksum in checksums.items()
-            if not (root / name).is_file() or sha256(root / name) != checksum
-        }
+        self.missing = missing_assets(root, checksums)
 
     def offer(self, name: str, content: bytes) -> None:
         if hashlib.sha256(content).hexdigest() == self.missing[name]:
@@ -66,7 +71,7 @@ def fill_cache(root: Path, checksums: dict[str, str], folder: Path | None = None
     with FileLock(root / ".lock"):
         cache = _Cache(root, checksums)
         if folder:
-            _copy_from_folder(cache, folder.expanduser())
+            _copy_from_folder(cache, folder)
             return
         if cache.missing and not is_offline_mode():
             _download_from_hub(cache)

@@ -17,13 +17,18 @@ _FEW_TEXTURED_FACES = 1000
 _TEXELS_PER_PIXEL = 4
 
 
-def reduced_model(spec: mujoco.MjSpec, description: Description, resolution: int) -> mujoco.MjModel:
+def reduced_model(
+    spec: mujoco.MjSpec, description: Description, resolution: int, close_up: bool = False
+) -> mujoco.MjModel:
     """Compile `spec` with fewer triangles, smaller textures, and the robot's base as backdrop.
 
     The bowl and the plate keep every triangle: their fine patterns change with any simplification.
+    For the wrist camera's `close_up` view, so does the gripper, and textures keep more detail.
     """
     stock = visual_model(spec)
     task_bodies = [stock.body(name).id for name in (description.bowl_body, description.plate_body)]
+    if close_up:
+        task_bodies += [i for i in range(stock.nbody) if stock.body(i).name.startswith("gripper")]
     is_base = (stock.body_weldid == 0) & (stock.body_rootid == stock.body("robot0_base").id)
     for index, geom in enumerate(spec.geoms):
         body = stock.geom_bodyid[index]
@@ -35,9 +40,9 @@ def reduced_model(spec: mujoco.MjSpec, description: Description, resolution: int
         if mesh and len(mesh.corners) > (_FEW_FACES if mesh.uv is None else _FEW_TEXTURED_FACES):
             geom.meshname = f"reduced{index}"
             _add_mesh(spec, geom.meshname, simplify(mesh, _ERROR_PX * _FRAME_WIDTH_M / resolution))
-    files = {}
+    files, side = {}, _TEXELS_PER_PIXEL * resolution * (2 if close_up else 1)
     for index, texture in enumerate(spec.textures):
-        if texture.file and (png := _shrunk_texture(stock, index, _TEXELS_PER_PIXEL * resolution)):
+        if texture.file and (png := _shrunk_texture(stock, index, side)):
             texture.file = f"reduced{index}.png"
             texture.colorspace = mujoco.mjtColorSpace(stock.tex_colorspace[index])
             files[texture.file] = png

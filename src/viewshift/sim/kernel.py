@@ -47,6 +47,8 @@ class Physics(NamedTuple):
     joint_anchors: FloatArray
     eef_position: FloatArray
     eef_axes: FloatArray
+    recent_qpos: FloatArray
+    """(2, nq) before each of the last two substeps."""
 
 
 class Goals(NamedTuple):
@@ -221,19 +223,31 @@ def freeze_resting_trees(s: Sleep, p: Physics, contacts: IntArray) -> None:
 
 @njit(cache=True)
 def control_step(
-    p: Physics, goals: Goals, s: Sleep, move_m: FloatArray, turn: FloatArray, grip: float
+    p: Physics,
+    goals: Goals,
+    s: Sleep,
+    move_m: FloatArray,
+    turn: FloatArray,
+    grip: float,
+    stale: bool,
 ) -> None:
-    """Advance 50 ms. An all-zero `turn` keeps the orientation goal; `grip` is -1, 0 or 1."""
+    """Advance 50 ms. An all-zero `turn` keeps the orientation goal; `grip` is -1, 0 or 1.
+
+    A `stale` controller keeps its goals, and for one substep believes that it is at them.
+    """
     for substep in range(SUBSTEPS):
+        if substep >= SUBSTEPS - 2:
+            for i in range(len(p.qpos)):
+                p.recent_qpos[substep - SUBSTEPS, i] = p.qpos[i]
         _wake_near_motion(s, p.qvel)
         _mj_step1(p.model, p.data)
-        if substep == 0:
+        if substep == 0 and not stale:
             turned = _product(turn, p.eef_axes)
             for i in range(3):
                 goals.position[i] = p.eef_position[i] + move_m[i]
                 for j in range(3 if turn.any() else 0):
                     goals.axes[i, j] = turned[i, j]
-        torques = _arm_torques(p, goals)
+        torques = np.zeros((ARM, 1)) if stale and substep == 0 else _arm_torques(p, goals)
         for joint in range(ARM):
             low, high = p.ctrl_range[joint, 0], p.ctrl_range[joint, 1]
             p.ctrl[joint] = min(max(torques[joint, 0] + p.bias_force[joint], low), high)

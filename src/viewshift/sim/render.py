@@ -20,6 +20,7 @@ class Renderer:
     def __init__(self, visuals: Scene, resolution: int) -> None:
         self.resolution = resolution
         self._model = model = visuals.model
+        self._fixtures = [model.body(name).id for name in visuals.description.fixture_bodies]
         self._data = mujoco.MjData(model)
         self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom)
         self._options = mujoco.MjvOption()
@@ -30,13 +31,20 @@ class Renderer:
         self._view.fixedcamid = model.camera("agentview").id
         self._viewport = mujoco.MjrRect(0, 0, resolution, resolution)
         self._has_backdrop = BACKDROP_GROUP in model.geom_group
-        self._stills: tuple[Camera, Image, Image] | None = None
+        self._stills: tuple[FloatArray, Image, Image] | None = None
         model.vis.global_.offwidth = model.vis.global_.offheight = resolution
         gl_context().make_current()
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
 
-    def render(self, qpos: FloatArray, camera: Camera) -> Image:
-        """Return what `camera` sees of the scene in state `qpos`."""
+    def place_fixtures(self, poses: FloatArray) -> None:
+        """Move the fixtures to (n, 7) positions and quaternions."""
+        model, bodies = self._model, self._fixtures
+        if not np.array_equal(poses, np.hstack([model.body_pos[bodies], model.body_quat[bodies]])):
+            model.body_pos[bodies], model.body_quat[bodies] = poses[:, :3], poses[:, 3:]
+            self._stills = None
+
+    def render(self, qpos: FloatArray, camera: Camera, still: bool = True) -> Image:
+        """Return what `camera` sees in state `qpos`. One that is not `still` keeps no backdrop."""
         model, data, index = self._model, self._data, self._view.fixedcamid
         data.qpos = qpos
         mujoco.mj_kinematics(model, data)
@@ -44,12 +52,13 @@ class Renderer:
         mujoco.mj_camlight(model, data)
         data.cam_xpos[index], data.cam_xmat[index] = camera.position, camera.axes.ravel()
         model.cam_fovy[index] = camera.fovy_deg
-        if not self._has_backdrop:
+        if not (self._has_backdrop and still):
             return self._draw(mujoco.mjtCatBit.mjCAT_ALL, whole=True)
 
-        if not self._stills or self._stills[0] is not camera:
+        view = np.append(camera.extrinsics(), camera.fovy_deg)
+        if not self._stills or not np.array_equal(self._stills[0], view):
             static = mujoco.mjtCatBit.mjCAT_STATIC
-            self._stills = camera, self._draw(static, whole=False), self._draw(static, whole=True)
+            self._stills = view, self._draw(static, whole=False), self._draw(static, whole=True)
         _, bare, whole = self._stills
         frame = self._draw(mujoco.mjtCatBit.mjCAT_ALL, whole=False)
         return np.where((frame == bare).all(axis=2, keepdims=True), whole, frame)

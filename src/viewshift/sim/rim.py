@@ -1,9 +1,10 @@
 """Where the bowl is gripped, and how far the arm can reach for it."""
 
-import numpy as np
-
-RIM_GRASP_M = np.array([0.0, -0.045, 0.025])
+RIM_GRASP_M = 0.0, -0.045, 0.025
 """From the bowl's origin to the point on its rim, in the world frame."""
+
+CLUTTERED_GRASPS_M = {1: (0, 0.045, 0.025), 4: (-0.03, 0.035, 0.04), 6: (0, 0.045, 0.025)}
+"""By task: another point, where the clutter keeps the hand from that one."""
 
 BASE_X_M = -0.66
 REACH_M = 0.745

@@ -8,6 +8,7 @@ import mujoco
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import Settings
 from viewshift.common.store import Format, Json, replacing
+from viewshift.sim.rim import RIM_GRASP_M
 
 MODEL = Format("scene model", 1)
 
@@ -21,6 +22,14 @@ class Description(Settings):
     clutter_bodies: tuple[str, ...]
     rest_qpos: dict[str, tuple[float, ...]]
     """By joint: the arm at home, and the objects of LIBERO's first stored start, settled."""
+    grasp_m: tuple[float, float, float] = RIM_GRASP_M
+    """From the bowl's origin to where the expert grips it."""
+    fixture_bodies: tuple[str, ...] = ()
+    """The clutter that LIBERO places in the model, so that no state says where it is."""
+    stored_starts: tuple[tuple[float, ...], ...] = ()
+    """LIBERO's own, as qpos of the full scene."""
+    titles: tuple[str, ...] = ()
+    """What a demo file may call the task: its name, and the instruction in its BDDL file."""
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,73 @@
 """Settings of the task, the layouts, the renderer and the servo."""
 
 import math
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+import numpy as np
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from viewshift.common.settings import Settings
+from viewshift.common.settings import Settings, UserPath, unknown
 
 Detail = Literal["reduced", "stock"]
+Resolution = Annotated[int, Field(ge=32, le=1024)]
 OnTable = Annotated[float, Field(ge=-0.45, le=0.45)]
+STORED_STARTS = 50
+OPEN_AND_WAIT = np.array([0, 0, 0, 0, 0, 0, -1.0])
 
 
 class Assets(Settings):
     """Where LIBERO's meshes and textures come from."""
 
-    folder: Path | None = None
+    folder: UserPath | None = None
+
+
+_PLACES = (
+    "between_the_plate_and_the_ramekin",
+    "next_to_the_ramekin",
+    "from_table_center",
+    "on_the_cookie_box",
+    "in_the_top_drawer_of_the_wooden_cabinet",
+    "on_the_ramekin",
+    "next_to_the_cookie_box",
+    "on_the_stove",
+    "next_to_the_plate",
+    "on_the_wooden_cabinet",
+)
+TASK_NAMES = tuple(f"pick_up_the_black_bowl_{p}_and_place_it_on_the_plate" for p in _PLACES)
+"""LIBERO's names, by number."""
+
+
+def _task_number(given: Any) -> Any:
+    if not isinstance(given, str) or given.strip().lstrip("-").isdigit():
+        return given
+    name = "_".join(given.lower().split())
+    if name not in (known := TASK_NAMES + _PLACES):
+        raise ValueError(unknown("task", given, known))
+    return known.index(name) % len(TASK_NAMES)
+
+
+TaskNumber = Annotated[int, Field(ge=0, lt=len(TASK_NAMES)), BeforeValidator(_task_number)]
+"""A task's number, for which its name may stand, or the part that says where the bowl is."""
 
 
 class Task(Settings):
     """A LIBERO task, and the seed under which LIBERO places its fixtures."""
 
-    suite: Literal["libero_spatial"] = "libero_spatial"
-    number: Annotated[int, Field(ge=0, le=0)] = 0
+    suite: str = "libero_spatial"
+    number: TaskNumber = 0
     fixture_seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lone_value(cls, given: Any) -> Any:
+        return {"number": given} if isinstance(given, (int, str)) else given
+
+    @field_validator("suite")
+    @classmethod
+    def _can_be_scored(cls, suite: str) -> str:
+        if suite != "libero_spatial":
+            raise ValueError(f'only the goals of libero_spatial can be scored, not "{suite}"')
+        return suite
 
 
 class Scatter(Settings):
@@ -54,7 +98,7 @@ class Layout(Settings):
 class Render(Settings):
     """The frames that policies are trained and evaluated on."""
 
-    resolution: Annotated[int, Field(ge=32, le=1024)] = 112
+    resolution: Resolution = 112
     detail: Detail = "reduced"
 
 

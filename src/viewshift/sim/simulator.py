@@ -10,10 +10,11 @@ import numpy as np
 from viewshift.common.arrays import FloatArray
 from viewshift.common.errors import ViewshiftError
 from viewshift.sim import kernel
+from viewshift.sim.hand import GRIP_SITE, gripper_width_m
 from viewshift.sim.kernel import ARM
 from viewshift.sim.scene import Scene
 
-_METRES_PER_UNIT = 0.05
+METRES_PER_UNIT = 0.05
 _RADIANS_PER_UNIT = 0.5
 _NO_TURN = np.zeros((3, 3))
 
@@ -31,7 +32,7 @@ class Simulator:
         self.rest_qpos = np.concatenate(
             [scene.description.rest_qpos[model.joint(i).name] for i in range(model.njnt)]
         )
-        site = model.site("gripper0_grip_site").id
+        site = model.site(GRIP_SITE).id
         self._physics = kernel.Physics(
             model=model._address,
             data=data._address,
@@ -45,24 +46,31 @@ class Simulator:
             joint_anchors=data.xanchor,
             eef_position=data.site_xpos[site],
             eef_axes=data.site_xmat[site].reshape(3, 3),
+            recent_qpos=np.zeros((2, model.nq)),
         )
         self._sleep = _sleep_state(model, data)
         self._warning_counts = data.warning.number
         data.qpos = self.rest_qpos
         mujoco.mj_kinematics(model, data)
-        self._home_axes = self._physics.eef_axes.copy()
+        self._home_position, self._home_axes = self.eef_position, self._physics.eef_axes.copy()
         self.reset(self.rest_qpos)
 
-    def reset(self, qpos: FloatArray) -> None:
-        """Start at rest in `qpos`. Nothing carries over from earlier steps."""
+    def reset(self, qpos: FloatArray, as_libero: bool = False) -> None:
+        """Start at rest in `qpos`. Nothing carries over from earlier steps.
+
+        LIBERO's `set_init_state` does not tell the controller, which then spends its first step
+        pulling the arm towards home. With `as_libero`, so does this.
+        """
         mujoco.mj_resetData(self.model, self.data)
         self._sleep.asleep[:] = False
         self.model.body_contype = self._sleep.awake_contype
         self.model.body_conaffinity = self._sleep.awake_conaffinity
         self.data.qpos = qpos
         mujoco.mj_forward(self.model, self.data)
+        self._physics.recent_qpos[:] = qpos
+        self._stale = as_libero
         self._goals = kernel.Goals(
-            position=self.eef_position,
+            position=self._home_position.copy(),
             axes=self._home_axes.copy(),
             posture=self.rest_qpos[:ARM].copy(),
             fingers=np.zeros(2),
@@ -74,8 +82,11 @@ class Simulator:
             raise ViewshiftError(f"an action must be 7 finite numbers, and this one is {action}")
         action = action.clip(-1, 1).astype(np.float64)
         turn = _rotation(action[3:6] * _RADIANS_PER_UNIT) if action[3:6].any() else _NO_TURN
-        move_m, grip = action[:3] * _METRES_PER_UNIT, float(np.sign(action[6]))
-        kernel.control_step(self._physics, self._goals, self._sleep, move_m, turn, grip)
+        move_m, grip = action[:3] * METRES_PER_UNIT, float(np.sign(action[6]))
+        kernel.control_step(
+            self._physics, self._goals, self._sleep, move_m, turn, grip, self._stale
+        )
+        self._stale = False
         # MuJoCo answers a blow-up by resetting its state, which would pass for an ordinary miss.
         if self._warning_counts.any():
             cause = mujoco.mjtWarning(self._warning_counts.argmax()).name
@@ -101,12 +112,20 @@ class Simulator:
     @property
     def gripper_width_m(self) -> float:
         """Return the gap between the fingers."""
-        return float(self._physics.qpos[ARM] - self._physics.qpos[ARM + 1])
+        return gripper_width_m(self._physics.qpos)
 
     @property
     def qpos(self) -> FloatArray:
         """Return a copy of all joint positions, from which a frame can be rendered."""
         return self._physics.qpos.copy()
+
+    @property
+    def observed_qpos(self) -> FloatArray:
+        """Return (2, nq) states: LIBERO observes poses and frames in one, joints in the other.
+
+        It takes its observations a substep before a step ends.
+        """
+        return self._physics.recent_qpos.copy()
 
 
 def _rotation(axis_angle: FloatArray) -> FloatArray:

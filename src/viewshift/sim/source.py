@@ -8,6 +8,7 @@ import mujoco
 
 from viewshift.common.formats import SOURCE
 from viewshift.common.store import Json, replacing
+from viewshift.sim.rim import RIM_GRASP_M
 from viewshift.sim.scene import Description
 
 
@@ -39,6 +40,9 @@ def load_source(path: Path, assets: Path, clutter: bool) -> tuple[mujoco.MjSpec,
         owner, name = element.attrib["file"].split("/", 1)
         element.set("file", str(roots[owner] / name))
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(mjcf, encoding="unicode"))
-    for name in () if clutter else description.clutter_bodies:
+    if clutter:
+        return spec, description
+    for name in description.clutter_bodies:
         spec.delete(spec.body(name))
-    return spec, description
+    bare = {"grasp_m": RIM_GRASP_M, "clutter_bodies": (), "fixture_bodies": (), "stored_starts": ()}
+    return spec, description.model_copy(update=bare)

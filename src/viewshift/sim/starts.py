@@ -5,11 +5,10 @@ import hashlib
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
+from viewshift.common.seeds import stream
 from viewshift.sim.kernel import ARM
-from viewshift.sim.settings import Layout, Scatter
+from viewshift.sim.settings import OPEN_AND_WAIT, Layout, Scatter
 from viewshift.sim.simulator import Simulator
-
-_OPEN_AND_WAIT = np.array([0, 0, 0, 0, 0, 0, -1.0])
 
 
 def draw_start(sim: Simulator, layout: Layout, rng: np.random.Generator) -> FloatArray:
@@ -20,14 +19,24 @@ def draw_start(sim: Simulator, layout: Layout, rng: np.random.Generator) -> Floa
         bodies = sim.description.bowl_body, sim.description.plate_body
         for body, place in zip(bodies, _scatter(layout.scatter, rng), strict=True):
             qpos[sim.place_of(body)] = place
+        # In some tasks the bowl stands on clutter, which is gone here.
+        bowl_z, plate_z = (sim.place_of(body).stop for body in bodies)
+        qpos[bowl_z] = min(qpos[bowl_z], qpos[plate_z])
     return qpos
 
 
-def begin(sim: Simulator, layout: Layout, start: FloatArray) -> None:
+def stored_start(sim: Simulator, cell: str, number: int) -> FloatArray:
+    """Return one of LIBERO's starts. The stock camera's run in order; others begin anywhere."""
+    starts = sim.description.stored_starts
+    first = 0 if cell == "stock" else stream("stored starts", cell).integers(len(starts))
+    return np.array(starts[(first + number) % len(starts)])
+
+
+def begin(sim: Simulator, layout: Layout, start: FloatArray, as_libero: bool = False) -> None:
     """Put `sim` in `start`, and wait with the gripper open, as LIBERO's evaluation does."""
-    sim.reset(start)
+    sim.reset(start, as_libero)
     for _ in range(layout.settle_steps):
-        sim.step(_OPEN_AND_WAIT)
+        sim.step(OPEN_AND_WAIT)
 
 
 def start_id(start: FloatArray) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,8 +13,6 @@ import numpy as np
 
 from viewshift.common.arrays import FloatArray
 from viewshift.sim.settings import Task
-
-OPEN_AND_WAIT = np.array([0, 0, 0, 0, 0, 0, -1.0])
 
 
 @cache
@@ -48,19 +47,22 @@ class StockTask:
         libero._assets_path_cache = str(assets)
         suite = benchmark.get_benchmark_dict()[task.suite]()
         self._task = task
-        self._bddl_file = suite.get_task_bddl_file_path(task.number)
+        self.bddl_file: str = suite.get_task_bddl_file_path(task.number)
+        self.name: str = suite.get_task(task.number).name
         self.instruction: str = suite.get_task(task.number).language
         self.stored_starts: FloatArray = suite.get_task_init_states(task.number)
 
-    def make_env(self, resolution: int | None = None, **options: Any) -> Any:
-        """Return LIBERO's environment, with the `agentview` camera if `resolution` is given."""
+    def make_env(
+        self, resolution: int | None = None, cameras: Sequence[str] = ("agentview",), **options: Any
+    ) -> Any:
+        """Return LIBERO's environment, with `cameras` if `resolution` is given."""
         from libero.libero.envs.env_wrapper import ControlEnv
 
         return ControlEnv(
-            bddl_file_name=self._bddl_file,
+            bddl_file_name=self.bddl_file,
             use_camera_obs=resolution is not None,
             has_offscreen_renderer=resolution is not None,
-            camera_names=["agentview"],
+            camera_names=list(cameras),
             camera_heights=resolution or 128,
             camera_widths=resolution or 128,
             **options,

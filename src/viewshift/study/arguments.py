@@ -1,15 +1,22 @@
 """The settings that each kind of job gets: all that it needs, and nothing that it doesn't."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import unknown
+from viewshift.data.settings import Augmentation
+from viewshift.evaluate.settings import Trial
 from viewshift.geometry.pose import Pose
-from viewshift.report.settings import Subject
+from viewshift.report.settings import LOSS_PLOTS, PLOTS, Subject
+from viewshift.study.code import user_fingerprint
 from viewshift.study.config import Study
+from viewshift.study.digests import digest
+from viewshift.study.references import misfit
 
 Arguments = dict[str, Any]
 WHOLE_GRID = "all"
+_OPENPI_REPLAN_STEPS = 5
 
 
 def dataset_poses(study: Study, dataset: str) -> list[Pose]:
@@ -27,6 +34,23 @@ def training(study: Study, model: str, seed: int) -> Arguments:
         "training": entry.training,
         "schedule": schedule,
         "seed": seed,
+        "_functions": _functions(schedule.values()),
+    }
+
+
+def _functions(augmentations: Iterable[Augmentation]) -> Arguments:
+    return {a.function: user_fingerprint(a.function) for a in augmentations if a.function}
+
+
+def demo_file(study: Study, dataset: str, split: str) -> Arguments:
+    """Return which demos to read from a data set's file."""
+    entry = study.datasets[dataset]
+    assert entry.file
+    return {
+        "split": split,
+        "count": entry.demos if "demos" in entry.model_fields_set else None,
+        "validation_count": entry.validation_demos,
+        "_file": digest(entry.file),
     }
 
 
@@ -37,46 +61,101 @@ def export(study: Study, model: str) -> Arguments:
     return {"step": entry.training.checkpoint_step(number)}
 
 
+def _cells_per_job(study: Study, model: str) -> int | None:
+    if policy := study.models[model].policy:
+        return policy.cells_per_job
+    return 1 if study.job_per == "cell" and study.render_of(model) else None
+
+
 def jobs(study: Study, model: str, grid: str) -> list[str]:
-    """Return the names of a grid's rollout jobs: one a cell, or one in all."""
-    by_cell = study.job_per == "cell" and study.resolved(model).network.backbone
-    return list(study.grids[grid].cells) if by_cell else [WHOLE_GRID]
+    """Return the names of a grid's rollout jobs: each that of its first cell, or one in all."""
+    size = _cells_per_job(study, model)
+    return list(study.grids[grid].cells)[::size] if size else [WHOLE_GRID]
+
+
+def cells_of(study: Study, model: str, grid: str, job: str) -> list[str]:
+    """Return the cells that a rollout job runs."""
+    cells, size = study.grids[grid].cells, _cells_per_job(study, model) or 1
+    if job == WHOLE_GRID:
+        return sorted(cells)
+    first = _pose(study, grid, job).name
+    return [first] if size == 1 else list(cells)[list(cells).index(first) :][:size]
+
+
+def job_of(study: Study, model: str, grid: str, cell: str) -> str:
+    """Return the rollout job that runs `cell`."""
+    size, cells = _cells_per_job(study, model), list(study.grids[grid].cells)
+    return cells[cells.index(_pose(study, grid, cell).name) // size * size] if size else WHOLE_GRID
 
 
 def rollout(study: Study, model: str, grid: str, job: str) -> Arguments:
     """Return the settings of one rollout job."""
-    entry, cells = study.resolved(model), study.grids[grid].cells
-    names = sorted(cells) if job == WHOLE_GRID else [job]
+    if reason := misfit(study, model, grid):
+        raise ViewshiftError(reason)
+    entry = study.grids[grid]
+    poses = [entry.cells[name] for name in cells_of(study, model, grid, job)]
+    trial = Trial(
+        starts=entry.starts,
+        episodes=entry.episodes,
+        disturbance=entry.disturbance,
+        layout=study.layouts[study.resolved(model).layout],
+        rollout=study.rollout,
+        render=study.render_of(model),
+    )
+    return {"poses": [pose.model_dump(exclude_defaults=True) for pose in poses], "trial": trial}
+
+
+def external(study: Study, model: str, seed: int) -> Arguments:
+    """Return all that decides what a user's policy does."""
+    policy = study.external[model]
     return {
-        "poses": [_pose(study, grid, name).model_dump(exclude_defaults=True) for name in names],
-        "starts": study.grids[grid].starts,
-        "episodes": study.grids[grid].episodes,
-        "disturbance": study.grids[grid].disturbance,
-        "layout": study.layouts[entry.layout],
-        "rollout": study.rollout,
-        "render": study.render if entry.network.backbone else None,
+        "seed": seed,
+        "replan_steps": policy.replan_steps or (_OPENPI_REPLAN_STEPS if policy.server else None),
+        "identity": {
+            "class": policy.class_,
+            "code": policy.class_ and user_fingerprint(policy.class_),
+            "options": policy.options,
+            "checkpoint": policy.checkpoint and digest(policy.checkpoint),
+            "version": policy.version,
+            "image_size": policy.server and policy.image_size,
+        },
     }
+
+
+def _trained_at(study: Study, model: str) -> list[Pose]:
+    if policy := study.models[model].policy:
+        return (
+            list(study.grids[policy.trained_at].cells.values()) if policy.trained_at else [Pose()]
+        )
+    return dataset_poses(study, study.resolved(model).dataset)
 
 
 def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
     """Return the settings that turn a grid's recordings into rows."""
-    entry = study.resolved(model)
     return {
         "model": model,
         "seed": seed,
-        "layout": entry.layout,
+        "task": study.task_of(grid),
+        "layout": study.resolved(model).layout,
         "grid_name": grid,
-        "grid": study.grids[grid],
-        "trained_at": dataset_poses(study, entry.dataset),
+        "grid": study.grids[grid].plain(),
+        "trained_at": _trained_at(study, model),
         "rules": study.failures,
     }
+
+
+def plots(study: Study, table: str) -> list[str]:
+    """Return the names of a table's figures."""
+    entry = study.tables[table]
+    trains = any(model not in study.external for model in entry.rows)
+    return [plot for plot in PLOTS[entry.kind] if trains or plot not in LOSS_PLOTS]
 
 
 def evaluations(study: Study, table: str) -> list[tuple[str, int, str]]:
     """Return the (model, seed, grid) of each episodes file behind a table."""
     entry = study.tables[table]
     runs = [(model, seed) for model in entry.rows for seed in study.seeds_of(model)]
-    return [(model, seed, grid) for model, seed in runs for grid in entry.grids]
+    return [(model, seed, grid) for model, seed in runs for grid in entry.grid]
 
 
 def subject(study: Study, table: str, caption: bool) -> Subject:
@@ -102,13 +181,14 @@ def picture(study: Study, name: str) -> Arguments:
         "picture": name,
         "look": study.style,
         "augmentations": [(key, study.augmentations[key]) for key in swept],
+        "_functions": _functions(study.augmentations[key] for key in swept),
         "grids": [(title, list(study.grids[grid].cells.values())) for title, grid in grids.items()],
     }
 
 
 def built_grids(study: Study) -> list[str]:
     """Return the grids of the tables that are built by default."""
-    return sorted({grid for table in study.build for grid in study.tables[table].grids})
+    return sorted({grid for table in study.build for grid in study.tables[table].grid})
 
 
 def video(study: Study, grid: str, cell: str, episode: int) -> Arguments:

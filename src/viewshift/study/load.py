@@ -24,7 +24,10 @@ def load_study(config: dict[str, Any], files: Sequence[Path]) -> Study:
     except ValidationError as error:
         found = [_problem(details) for details in error.errors()]
     if found:
-        lines = [f"{_origin(p, config, contents)}: {'.'.join(p)}: {text}" for p, text in found]
+        lines = [
+            ": ".join([_origin(p, config, contents), *[".".join(p)] * bool(p), text])
+            for p, text in found
+        ]
         raise ViewshiftError("\n".join(lines))
     return study
 

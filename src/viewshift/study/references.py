@@ -1,10 +1,14 @@
 """Checks across the sections of a config."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from pydantic import ValidationError
 
+from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import unknown
+from viewshift.sim.settings import STORED_STARTS
+from viewshift.study.code import user_fingerprint
 from viewshift.study.config import Study
 
 Problem = tuple[tuple[str, ...], str]
@@ -14,7 +18,13 @@ Problem = tuple[tuple[str, ...], str]
 def problems(study: Study) -> list[Problem]:
     """Return what is wrong. Entries are compared only once every name refers to one."""
     found = list(_unknown_names(study)) or list(_clashes(study))
-    return found or [*_repeats(study), *_models(study), *_reports(study)]
+    return found or [
+        *_repeats(study),
+        *_models(study),
+        *_files(study),
+        *_tables(study),
+        *_videos(study),
+    ]
 
 
 def _unknown_names(study: Study) -> Iterator[Problem]:
@@ -36,11 +46,15 @@ def _unknown_names(study: Study) -> Iterator[Problem]:
             yield from refer(("models", name, "checkpoint", "of"), model.checkpoint.of, "models")
             continue
         yield from refer(("models", name, "layout"), model.layout, "layouts")
+        if model.policy:
+            path = "models", name, "policy", "trained_at"
+            yield from refer(path, model.policy.trained_at or (), "grids")
+            continue
         yield from refer(("models", name, "dataset"), model.dataset, "datasets")
         yield from refer(("models", name, "augmentation"), model.augmentation, "augmentations")
         yield from refer(("models", name, "schedule"), model.schedule.values(), "augmentations")
     for name, table in study.tables.items():
-        yield from refer(("tables", name, "grid"), table.grids, "grids")
+        yield from refer(("tables", name, "grid"), table.grid, "grids")
         yield from refer(("tables", name, "models"), table.models, "models")
         yield from refer(("tables", name, "controls"), table.controls, "models")
     for index, video in enumerate(study.videos):
@@ -61,7 +75,7 @@ def _repeats(study: Study) -> Iterator[Problem]:
     lists: dict[tuple[str, ...], tuple[object, ...]] = {("seeds",): study.seeds}
     lists |= {("models", name, "seeds"): model.seeds or () for name, model in study.models.items()}
     lists |= {("tables", name, "models"): table.rows for name, table in study.tables.items()}
-    lists |= {("tables", name, "grid"): table.grids for name, table in study.tables.items()}
+    lists |= {("tables", name, "grid"): table.grid for name, table in study.tables.items()}
     for path, values in lists.items():
         for value in {value for value in values if values.count(value) > 1}:
             yield path, f"{value} appears twice"
@@ -70,25 +84,78 @@ def _repeats(study: Study) -> Iterator[Problem]:
 def _models(study: Study) -> Iterator[Problem]:
     for name, dataset in study.datasets.items():
         cameras = len(study.grids[dataset.cameras].cells)
-        if dataset.views == 1 and dataset.demos < cameras:
+        if dataset.views == 1 and not dataset.file and dataset.demos < cameras:
             yield ("datasets", name, "demos"), f"{dataset.demos} demos can't fill {cameras} cameras"
+    for name, grid in study.grids.items():
+        if grid.starts == "libero" and grid.episodes > STORED_STARTS:
+            yield ("grids", name, "episodes"), f"LIBERO stores only {STORED_STARTS} starts"
     for name, model in study.models.items():
+        if model.policy:
+            if own := model.model_fields_set - {"label", "layout", "seeds", "policy"}:
+                yield ("models", name), f"your own policy is not trained, so it takes no {min(own)}"
+            continue
         if not model.checkpoint:
+            if study.datasets[model.dataset].file and study.layouts[model.layout].scatter:
+                yield (
+                    ("models", name, "layout"),
+                    "a demo file shows the full scene, without `scatter`",
+                )
             continue
         path, of = ("models", name, "checkpoint"), model.checkpoint.of
         if own := model.model_fields_set - {"label", "checkpoint"}:
             yield path, f"a checkpoint takes {', '.join(sorted(own))} from its run, {of}"
-        if study.models[of].checkpoint:
-            yield path, f"{of} is itself a checkpoint"
+        if study.models[of].checkpoint or study.models[of].policy:
+            yield path, f"{of} has no training run of its own"
         elif model.checkpoint.number > (kept := study.resolved(of).training.checkpoints):
             yield path, f"{of} keeps only {kept}; raise its training.checkpoints"
 
 
-def _reports(study: Study) -> Iterator[Problem]:
+def _files(study: Study) -> Iterator[Problem]:
+    files: dict[tuple[str, ...], Path | None]
+    code: dict[tuple[str, ...], str | None]
+    files = {("datasets", name, "file"): entry.file for name, entry in study.datasets.items()}
+    code = {("augmentations", n, "function"): a.function for n, a in study.augmentations.items()}
+    for name, policy in study.external.items():
+        files["models", name, "policy", "checkpoint"] = policy.checkpoint
+        code["models", name, "policy", "class"] = policy.class_
+    for path, file in files.items():
+        if file and not file.exists():
+            yield path, f"{file} does not exist"
+    for path, reference in code.items():
+        try:
+            if reference:
+                user_fingerprint(reference)
+        except ViewshiftError as error:
+            yield path, str(error)
+
+
+def misfit(study: Study, model: str, grid: str) -> str | None:
+    """Return why `model` can't be run on `grid`, if it can't."""
+    layout = study.resolved(model).layout
+    if study.grids[grid].starts == "libero" and study.layouts[layout].scatter:
+        return f"{grid} has LIBERO's starts, which need the full scene, but {model} is on {layout}"
+    if model not in study.external and study.task_of(grid) != study.task.number:
+        return (
+            f"{grid} is of task {study.task_of(grid)}, but {model} learns task {study.task.number}"
+        )
+    return None
+
+
+def _tables(study: Study) -> Iterator[Problem]:
     for name, table in study.tables.items():
+        if name in study.build:
+            reasons = (misfit(study, model, grid) for model in table.rows for grid in table.grid)
+            if reason := next(filter(None, reasons), None):
+                yield ("tables", name), reason
+        for grid in table.grid if table.kind == "standard" else ():
+            if (study.grids[grid].starts, list(study.grids[grid].cells)) != ("libero", ["stock"]):
+                yield ("tables", name, "grid"), f"{grid} must have LIBERO's starts and camera alone"
         layouts = sorted({study.resolved(model).layout for model in table.rows})
         if len(layouts) > 1:
             yield ("tables", name), f"rows must share their starts, but use the layouts {layouts}"
+
+
+def _videos(study: Study) -> Iterator[Problem]:
     for index, video in enumerate(study.videos):
         grid = study.grids[video.grid]
         if video.cell and video.cell not in grid.cells:

@@ -1,0 +1,2 @@
+task: on the stove
+results: results/stove

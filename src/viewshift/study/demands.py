@@ -1,0 +1,69 @@
+"""Minutes and megabytes for the jobs whose size the config decides.
+
+The costs are those in docs/performance.md. Times are tripled, for slower machines.
+"""
+
+import math
+
+from viewshift.study import arguments
+from viewshift.study.config import Study
+
+_START_MIN = 5
+_SAMPLE_S = 0.0114 / 112**2
+"""Training on one core, for each pixel of a sample."""
+_GPU_GAIN = 30
+"""Assumed, not measured."""
+_STEP_S, _DEMO_S, _STEPS_PER_DEMO, _STEPS_PER_QUERY = 0.0015, 0.1, 100, 6
+_FRAME_S = {"reduced": 0.03, "stock": 0.2}
+
+
+def _minutes(seconds: float) -> int:
+    return _START_MIN + math.ceil(3 * seconds / 60)
+
+
+def demos_minutes(count: int) -> int:
+    """Return the time to record demos."""
+    return _minutes(count * _DEMO_S)
+
+
+def cache_minutes(study: Study, dataset: str) -> int:
+    """Return the time to render a data set. A file's size is not known, so it gets that of 500."""
+    entry = study.datasets[dataset]
+    frames = entry.views * _STEPS_PER_DEMO / study.frames.stride
+    demos = max(entry.demos, entry.validation_demos, 500 if entry.file else 0)
+    return _minutes(demos * frames * _FRAME_S[study.render.detail])
+
+
+def training_gpus(study: Study, model: str) -> int:
+    """Return how many GPUs a training job asks a cluster for."""
+    return int(study.request_gpu and bool(study.resolved(model).network.backbone))
+
+
+def _batch_pixels(study: Study, model: str) -> int:
+    entry = study.resolved(model)
+    return bool(entry.network.backbone) * entry.training.batch_size * study.render.resolution**2
+
+
+def training_megabytes(study: Study, model: str) -> int:
+    """Return the memory of a training job."""
+    return 2000 + _batch_pixels(study, model) // 1000
+
+
+def training_minutes(study: Study, model: str) -> int:
+    """Return the time of a training job."""
+    seconds = study.resolved(model).training.steps * _batch_pixels(study, model) * _SAMPLE_S
+    return _minutes(seconds / (_GPU_GAIN if training_gpus(study, model) else 1))
+
+
+def rollout_megabytes(study: Study) -> int:
+    """Return the memory of a rollout job, apart from any policy of the user's."""
+    return 1500 if study.render.detail == "stock" else 1000
+
+
+def rollout_minutes(study: Study, model: str, grid: str, job: str) -> int:
+    """Return the time of a rollout job whose episodes all fail."""
+    episodes = len(arguments.cells_of(study, model, grid, job)) * study.grids[grid].episodes
+    frame_s = _FRAME_S[study.render.detail]
+    # A user's policy may look through two cameras, and is given half a second an answer.
+    query_s = 2 * frame_s + 0.5 if study.models[model].policy else frame_s
+    return _minutes(episodes * study.rollout.max_steps * (_STEP_S + query_s / _STEPS_PER_QUERY))

@@ -1,0 +1,27 @@
+"""Store the demos of one of LIBERO's HDF5 files as ours."""
+
+from pathlib import Path
+
+from viewshift.common.job import run
+from viewshift.common.store import Json
+from viewshift.data.demos import write_demos
+from viewshift.data.libero_file import read_libero_demos
+from viewshift.data.settings import Split
+from viewshift.sim.scene import Scene
+
+
+def main(
+    demos: Path,
+    physics: Path,
+    file: Path,
+    split: Split,
+    count: int | None,
+    validation_count: int,
+    provenance: Json,
+) -> None:
+    read = read_libero_demos(file, Scene.load(physics), split, count, validation_count)
+    write_demos(demos, read, {"demos": len(read)}, provenance)
+
+
+if __name__ == "__main__":
+    run(main)
