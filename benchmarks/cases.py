@@ -22,8 +22,10 @@ from viewshift.data.frames import render_cache, samples
 from viewshift.data.settings import Augmentation, Expert, Frames
 from viewshift.evaluate.cells import Evaluator
 from viewshift.evaluate.episode import run_episode
-from viewshift.evaluate.runner import Chunk
-from viewshift.evaluate.settings import Rollout
+from viewshift.evaluate.plans import Chunk
+from viewshift.evaluate.runner import GraphPolicy
+from viewshift.evaluate.sensors import sensors
+from viewshift.evaluate.settings import Rollout, Trial
 from viewshift.geometry.pose import Pose
 from viewshift.policy.batches import Batches
 from viewshift.policy.export import load_policy
@@ -43,6 +45,8 @@ CACHE = Cache(RESULTS / "caches/fixed/translation_vp/train.h5")
 RENDER = Render(**CACHE.manifest["about"]["render"])
 VISUALS = RESULTS / f"scenes/fixed/{RENDER.detail}.mjb"
 DEMO = read_demos(RESULTS / "demos/fixed/train-5.h5")[0]
+# Each use takes the next, so that its backdrop is drawn within the time.
+CAMERAS = (Pose(dx_m=n / 1000).camera() for n in itertools.count())
 Times = tuple[float, float]
 
 
@@ -64,13 +68,15 @@ def demo_chunks(demo: Demo) -> Iterator[Chunk]:
 
 
 def episode(careful: bool = False) -> Times:
-    evaluator = Evaluator(POLICY, PHYSICS, (VISUALS, RENDER), Layout(), Rollout())
+    policy = GraphPolicy(POLICY, RENDER)
+    evaluator = Evaluator(policy, PHYSICS, VISUALS, Trial(render=RENDER))
 
     def ours() -> int:
-        chunks, sensors = demo_chunks(DEMO), evaluator.sensors(*[Pose().camera()] * 2)
+        chunks, camera = demo_chunks(DEMO), next(CAMERAS)
+        senses = sensors(evaluator.sim, evaluator.renderer, camera, camera, as_libero=False)
         begin(evaluator.sim, Layout(), DEMO.start)
         score, trace = run_episode(
-            evaluator.sim, lambda: evaluator.policy.act(sensors) and next(chunks), Rollout()
+            evaluator.sim, lambda: policy.act(senses) and next(chunks), Rollout()
         )
         assert score.outcome == "place"
         return len(trace.qpos) - 1
@@ -114,7 +120,7 @@ def render() -> Times:
     renderer = Renderer(Scene.load(VISUALS), RENDER.resolution)
 
     def ours() -> None:
-        camera = Pose().camera()  # A new camera, so that its backdrop is drawn within the time.
+        camera = next(CAMERAS)
         for qpos in states:
             renderer.render(qpos, camera)
 
@@ -139,8 +145,8 @@ def render() -> Times:
 
 def startup() -> Times:
     here = Path(__file__).resolve().parent
-    settings = {"poses": [{}], "starts": "validation", "episodes": 1, "rollout": {"max_steps": 1}}
-    settings |= {"layout": {"settle_steps": 0}, "render": RENDER.model_dump(), "disturbance": {}}
+    trial = {"rollout": {"max_steps": 1}, "layout": {"settle_steps": 0}}
+    settings = {"poses": [{}], "trial": trial | {"render": RENDER.model_dump()}}
     with tempfile.TemporaryDirectory() as scratch:
         files = {"policy": POLICY, "physics": PHYSICS, "visuals": VISUALS}
         context = {
@@ -182,7 +188,7 @@ def demos() -> Times:
 
         def ours() -> None:
             record_demos(path, sim, Layout(), Expert(), "train", count, {})
-            cameras = [Pose().camera() for _ in range(count)]
+            cameras = [next(CAMERAS) for _ in range(count)]
             render_cache(
                 path.with_stem("cache"), read_demos(path), cameras, 1, Frames(), renderer, {}, {}
             )

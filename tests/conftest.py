@@ -1,12 +1,17 @@
-"""A copy of the project in which the tests build what they need, through the real pipeline."""
+"""The installed wheel and a study outside the checkout, where the tests build what they need."""
 
+import hashlib
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import h5py
+import numpy as np
 import pytest
 
 # These crash a process that already has a Mesa context, so they come before any test's.
@@ -21,15 +26,32 @@ from viewshift.sim.simulator import Simulator
 from viewshift.sim.stock import StockTask
 
 ROOT = Path(__file__).parents[1]
-PROJECT = ["Snakefile", "config", "envs", "profiles", "src", "workflow"]
+NO_NETWORK = """
+import sys
+
+def refuse(event, arguments):
+    if event == "socket.getaddrinfo" or event == "socket.connect" and arguments[0].family > 1:
+        raise OSError(101, "Network is unreachable")
+
+sys.addaudithook(refuse)
+"""
 
 
 class Workspace:
-    """A checkout that runs the smoke preset."""
+    """A study that runs the smoke preset, with viewshift installed in its folder `site`."""
 
     def __init__(self, root):
         self.root, self.results = root, root / "results/smoke"
-        self.env = os.environ | {"PYTHONPATH": str(root / "src")}
+        self.env = os.environ | {"PYTHONPATH": str(root / "site")}
+        self.package = root / "site/viewshift"
+
+    def offline(self):
+        """Return the same study, in which no Python process can open a connection."""
+        (self.root / "offline").mkdir(exist_ok=True)
+        (self.root / "offline/sitecustomize.py").write_text(NO_NETWORK)
+        other = Workspace(self.root)
+        other.env["PYTHONPATH"] += f"{os.pathsep}{self.root / 'offline'}"
+        return other
 
     def command(self, *targets, options=(), presets=(), cores=2):
         files = ["config/smoke.yaml", *presets]
@@ -74,28 +96,43 @@ class Workspace:
 
 @pytest.fixture(scope="session")
 def workspace(pytestconfig):
-    """Kept in pytest's cache between runs; `--cache-clear` starts from nothing."""
-    root = pytestconfig.cache.mkdir("workspace")
-    for name in PROJECT:
-        if (ROOT / name).is_dir():
-            shutil.rmtree(root / name, ignore_errors=True)
-            shutil.copytree(ROOT / name, root / name)
-        else:
-            shutil.copy2(ROOT / name, root)
-    return Workspace(root)
+    """Kept in the temporary folder between runs; `--cache-clear` starts from nothing."""
+    name = hashlib.sha256(f"{os.getuid()} {ROOT}".encode()).hexdigest()[:12]
+    home = Path(tempfile.gettempdir(), f"viewshift-tests-{name}")
+    if not pytestconfig.cache.get("viewshift/workspace", False):
+        shutil.rmtree(home, ignore_errors=True)
+    home.mkdir(mode=0o700, exist_ok=True)
+    home.chmod(0o700)  # Fails if the folder is someone else's.
+    pytestconfig.cache.set("viewshift/workspace", True)
+    study = Workspace(home / "study")
+    for folder in "site", "wheel", "config", "profiles", "examples":
+        shutil.rmtree(study.root / folder, ignore_errors=True)
+    (study.root / "Snakefile").unlink(missing_ok=True)
+
+    def pip(*arguments):
+        subprocess.run([sys.executable, "-m", "pip", "-q", *arguments, "--no-deps"], check=True)
+
+    pip("wheel", ROOT, "--no-build-isolation", "--wheel-dir", study.root / "wheel")
+    pip("install", *study.root.glob("wheel/*.whl"), "--target", study.root / "site")
+    subprocess.run(
+        [study.root / "site/bin/viewshift", "init", study.root], env=study.env, check=True
+    )
+    shutil.copytree(ROOT / "examples", study.root / "examples")
+    return study
 
 
 @pytest.fixture(scope="session")
 def smoke(workspace):
-    """The smoke preset, built whole."""
-    workspace.run(cores=8)
+    """The smoke preset, built whole, with no network after `prefetch`."""
+    workspace.run("prefetch")
+    workspace.offline().run(cores=8)
     return workspace
 
 
 @pytest.fixture
-def scratch(smoke, pytestconfig):
+def scratch(smoke):
     """A finished smoke run that a test may change."""
-    root = pytestconfig.cache.mkdir("scratch") / "checkout"
+    root = smoke.root.with_name("scratch")
     shutil.rmtree(root, ignore_errors=True)
     yield smoke.clone(root)
     shutil.rmtree(root)
@@ -127,3 +164,32 @@ def stock_visuals(workspace):
 @pytest.fixture(scope="session")
 def stock_task():
     return StockTask(Task(), verified_assets())
+
+
+@pytest.fixture(scope="session")
+def libero_file(stock_task, tmp_path_factory):
+    """Seven short demos, recorded through stock LIBERO in the layout of its create_dataset.py."""
+    path, env = (
+        tmp_path_factory.mktemp("libero") / "demos.hdf5",
+        stock_task.make_env(64, hard_reset=False),
+    )
+    actions = np.array([[0.3, 0.5, -0.4, 0.1, 0, 0, grip] for grip in (-1, -1, -1, 1, 1, -1)])
+    with h5py.File(path, "w") as file:
+        data = file.create_group("data")
+        data.attrs["bddl_file_name"] = stock_task.bddl_file
+        data.attrs["problem_info"] = json.dumps({"language_instruction": env.language_instruction})
+        for number in range(7):
+            env.seed(100 + number)
+            env.reset()
+            env.set_init_state(stock_task.stored_starts[number])
+            states, seen = [], []
+            for action in actions:
+                states.append(env.get_sim_state())
+                seen.append(env.step(action)[0])
+            demo = data.create_group(f"demo_{number}")
+            demo.attrs["model_file"] = env.sim.model.get_xml()
+            demo["states"], demo["actions"] = states, actions
+            demo["obs/agentview_rgb"] = [each["agentview_image"] for each in seen]
+            demo["obs/ee_pos"] = [each["robot0_eef_pos"] for each in seen]
+    env.close()
+    return path

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from viewshift.common.errors import ViewshiftError
 from viewshift.data.augment import augment
 from viewshift.data.settings import Augmentation
-from viewshift.geometry.pose import STOCK
+from viewshift.geometry.camera import transform
+from viewshift.geometry.pose import PIVOT, STOCK
 
 CAMERA = STOCK.matrix(112)
 WHITE = np.full((112, 112, 3), 255, np.uint8)
@@ -44,3 +46,28 @@ def test_each_warp_alone_spans_its_strength(strength, measure, reach):
 def test_border_fill(border, darkest):
     settings = Augmentation(probability=1, shift_px=80, border=border)
     assert augment(WHITE, CAMERA, settings, np.random.default_rng(0)).image.min() == darkest
+
+
+@pytest.fixture
+def mine(tmp_path, request):
+    def with_function(body, image=WHITE):
+        file = tmp_path / f"{request.node.name}.py"
+        file.write_text(f"import numpy as np\ndef f(image, rng, by): return {body}")
+        settings = Augmentation(probability=1, function=f"{file}:f", options={"by": "1e1"})
+        return augment(image, CAMERA, settings, np.random.default_rng(0))
+
+    return with_function
+
+
+def test_a_users_function_that_moves_pixels_moves_the_camera_too(mine):
+    shifted = mine(
+        "np.roll(image, int(by), 1), [[1, 0, by], [0, 1, 0], [0, 0, 1]]",
+        WHITE * np.eye(112, dtype=np.uint8)[..., None],
+    )
+    assert shifted.image[0, 10].all() and not shifted.image[0, 0].any()
+    assert np.allclose(transform(PIVOT, shifted.camera), transform(PIVOT, CAMERA) + [10, 0])
+
+
+def test_a_users_function_must_return_a_frame(mine):
+    with pytest.raises(ViewshiftError, match="must return a uint8 image.*gave float64"):
+        mine("image / by")

@@ -9,7 +9,7 @@ from viewshift.data.frames import samples
 from viewshift.data.settings import Frames
 from viewshift.evaluate.episode import run_episode
 from viewshift.evaluate.failures import failure, grasp_error_m
-from viewshift.evaluate.runner import Chunk
+from viewshift.evaluate.plans import Chunk
 from viewshift.evaluate.settings import FailureRules, Rollout
 from viewshift.sim.goal import Goal
 from viewshift.sim.settings import Layout

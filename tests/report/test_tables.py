@@ -8,9 +8,10 @@ import pytest
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import EPISODES
-from viewshift.report import companion_tables, curves, maps, style
+from viewshift.report import companion_tables, style
 from viewshift.report.comparison import Comparison
 from viewshift.report.main_tables import main_table
+from viewshift.report.plots import DRAW
 from viewshift.report.settings import PLOTS, Style, Subject, Table
 
 AWKWARD = r"[a_b] 50% & #1 <i>$x$ {θ} \no ~^"
@@ -65,7 +66,7 @@ def test_the_rotation_table(files):
         r"\midrule",
         r"Blind & 100\% & 100\% & 100\% \\",
     ]
-    for fact in "112 px", "50 demos by a script", "seeds: 0 or 0, 1", "8 or 16 episodes":
+    for fact in "112 px", "50 demos from a script", "seeds: 0 or 0, 1", "8 or 16 episodes":
         assert fact in sheet.caption
     assert sheet.data.iloc[2].tolist() == ["none", "overall", 5, 16, 31.25]
 
@@ -147,7 +148,7 @@ def test_labels_stay_text_in_latex(files, tmp_path):
 @pytest.mark.parametrize(("kind", "plot"), [(k, p) for k, plots in PLOTS.items() for p in plots])
 def test_labels_stay_text_in_figures(files, tmp_path, kind, plot):
     style.use(Style(dpi=50))
-    canvas = getattr(maps if hasattr(maps, plot) else curves, plot)(compare(files, kind, "_$x^$"))
+    canvas = DRAW[plot](compare(files, kind, "_$x^$"))
     style.save(canvas, tmp_path / "figure.png")
     assert any(
         text.get_text() == "_$x^$" for text in canvas.findobj(lambda a: hasattr(a, "get_text"))

@@ -149,3 +149,51 @@ def test_a_fault_names_its_file_and_key(mine, text, message):
 def test_a_fault_from_the_command_line_says_so():
     with pytest.raises(ViewshiftError, match=r"^--config: training.steps: "):
         load(overrides={"training": {"steps": "many"}})
+
+
+def test_a_task_by_number_or_by_name(mine):
+    full = "pick_up_the_black_bowl_on_the_stove_and_place_it_on_the_plate"
+    for text in "7", "'7'", "{number: 7}", full, "On the stove", f"{{number: {full}}}":
+        assert load(mine(f"task: {text}")).task.number == 7
+
+
+def test_a_users_policy_runs_once_in_one_job_and_a_server_has_openpis_defaults(mine):
+    study = load(mine("seeds: [1, 2]\nmodels: {a: {policy: {server: 'h:1', version: 2026-05-01}}}"))
+    assert (study.seeds_of("a"), arguments.jobs(study, "a", "rotation")) == ([0], ["all"])
+    settings = arguments.external(study, "a", 0)
+    assert study.render_of("a").resolution == 256
+    assert (settings["replan_steps"], settings["identity"]["image_size"]) == (5, 224)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("task: 10", "task.number: Input should be less than 10"),
+        ("task: on the stov", 'Did you mean "on_the_stove"?'),
+        ("task: {suite: libero_goal}", "only the goals of libero_spatial can be scored"),
+        ("models: {a: {policy: {}}}", "give either `class` or `server`"),
+        ("models: {a: {policy: {server: 'h:1'}}}", "a server needs a `version`"),
+        ("models: {a: {policy: {server: 'http://h', version: 1}}}", 'write "ws://HOST:PORT"'),
+        ("models: {a: {policy: {clas: x}}}", 'Did you mean "class"?'),
+        ("models: {a: {policy: {class: P}}}", 'write "file.py:name"'),
+        ("models: {a: {policy: {class: 'no.py:P'}}}", "policy.class: can't find no.py"),
+        ("models: {a: {policy: {class: 'json.no:P'}}}", "can't find json.no"),
+        ("models: {a: {policy: {class: 'json:P', checkpoint: no.pt}}}", "no.pt does not exist"),
+        ("models: {crop: {policy: {class: 'json:P'}}}", "takes no augmentation"),
+        ("augmentations: {a: {function: 'no.py:f'}}", "function: can't find no.py"),
+        ("datasets: {a: {cameras: rotation, file: no.hdf5}}", "no.hdf5 does not exist"),
+        ("grids: {a: {poses: no.csv}}", "grids.a.poses: no.csv: No such file"),
+        ("grids: {rotation: {starts: libero, episodes: 51}}", "LIBERO stores only 50 starts"),
+        ("grids: {rotation: {task: 3}}", "rotation is of task 3, but none learns task 0"),
+        ("build: robust\ngrids: {rotation: {starts: libero}}", "need the full scene"),
+        ("tables: {a: {kind: standard, grid: rotation}}", "give a model a `policy`"),
+        (
+            "tables: {a: {kind: standard, grid: rotation, models: crop}}",
+            "LIBERO's starts and camera",
+        ),
+    ],
+)
+def test_a_fault_in_what_the_user_brings(mine, text, message):
+    with pytest.raises(ViewshiftError) as error:
+        load(mine(text))
+    assert message in str(error.value)

@@ -20,7 +20,8 @@ def imported_modules(script):
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 def test_a_rule_depends_on_every_module_that_its_script_imports(script):
-    declared = {f"viewshift.{file.parent.name}.{file.stem}" for file in imported_files(script)[1:]}
+    files = [file for file in imported_files(script)[1:] if file.stem != "__init__"]
+    declared = {f"viewshift.{file.parent.name}.{file.stem}" for file in files}
     loaded = {name for name in imported_modules(script) if re.match(r"viewshift\.\w+\.", name)}
     assert loaded == declared
 

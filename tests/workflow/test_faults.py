@@ -40,29 +40,39 @@ def test_sigkill_at_each_stage(smoke, scratch):
     assert not list(scratch.results.rglob(".partial-*"))
 
 
+def flipped(content):
+    content[len(content) // 3] ^= 1
+    return content
+
+
+def truncated(content):
+    return content[: len(content) // 2]
+
+
 @pytest.mark.parametrize(
     ("spoilt", "reader"),
     [
         ("scenes/fixed/physics.mjb", RECORDING),
         ("demos/fixed/train-5.h5", CACHE),
         (CACHE, WEIGHTS),
+        (WEIGHTS, POLICY),
         (POLICY, RECORDING),
         (RECORDING, RECORDS),
         (RECORDS, "tables/trans.tex"),
     ],
 )
-def test_an_altered_file_is_named(scratch, spoilt, reader):
+def test_an_altered_or_truncated_file_is_named(scratch, spoilt, reader):
     path = scratch.results / spoilt
-    content, stat = bytearray(path.read_bytes()), path.stat()
-    content[len(content) // 3] ^= 1
-    path.unlink()
-    path.write_bytes(content)
-    os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    whole, stat = path.read_bytes(), path.stat()
     (scratch.results / reader).unlink()
-    done = scratch.run(reader, check=False)
-    assert done.returncode
-    assert f"error: results/smoke/{spoilt} " in done.stdout
-    assert not (scratch.results / reader).exists()
+    for spoil in flipped, truncated:
+        path.unlink()
+        path.write_bytes(spoil(bytearray(whole)))
+        os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+        done = scratch.run(reader, check=False)
+        assert done.returncode
+        assert f"error: results/smoke/{spoilt} " in done.stdout
+        assert not (scratch.results / reader).exists()
 
 
 def test_a_full_disk_leaves_no_half_written_file(smoke, scratch):

@@ -1,6 +1,7 @@
 """The exact set of jobs that reruns after each kind of change to a finished smoke run."""
 
 import os
+import subprocess
 import time
 
 import pytest
@@ -101,7 +102,7 @@ def test_a_style(after, everything):
 
 
 def edit(scratch, module, addition="\nEDITED = True\n"):
-    with (scratch.root / "src/viewshift" / module).open("a") as file:
+    with (scratch.package / module).open("a") as file:
         file.write(addition)
     return scratch.planned()
 
@@ -123,7 +124,7 @@ def test_an_edit_to_the_controller(scratch, everything):
 
 def upgrade(scratch, package):
     """Put the metadata of a later version ahead of the installed package's."""
-    folder = scratch.root / f"src/{package}-99.dist-info"
+    folder = scratch.root / f"site/{package}-99.dist-info"
     folder.mkdir()
     (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 99\n")
     return scratch.planned()
@@ -146,11 +147,27 @@ def test_a_deleted_cell(scratch, everything):
 
 def test_nothing_reruns_after_touch_a_comment_or_a_move(scratch):
     later = time.time() + 5
-    for folder in "src", "workflow", "config", "envs", "results":
+    for folder in "site", "config", "results":
         for file in (scratch.root / folder).rglob("*"):
             if file.stat().st_nlink == 1:
                 os.utime(file, (later, later := later + 0.01))
     assert edit(scratch, "sim/kernel.py", "# A remark.\n") == set()
+
+
+def test_nothing_reruns_after_switching_branch_and_back(scratch):
+    def git(*arguments):
+        identity = "-c", "user.name=test", "-c", "user.email=test@example.org"
+        subprocess.run(["git", *identity, *arguments], cwd=scratch.root, check=True)
+
+    git("init", "-q", "-b", "first")
+    git("add", "config", "site/viewshift/sim/kernel.py")
+    git("commit", "-qm", "First")
+    git("switch", "-qc", "second")
+    (scratch.root / "config/smoke.yaml").write_text("results: results/smoke")
+    assert "record_demos/fixed/train/50" in edit(scratch, "sim/kernel.py")
+    git("commit", "-qam", "Second")
+    git("switch", "-q", "first")
+    assert scratch.planned() == set()
 
 
 def test_nothing_reruns_after_equal_values_in_another_order_or_other_cores(smoke, tmp_path):

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -21,9 +22,17 @@ def records(smoke, model, grid="rotation"):
     return pd.read_csv(smoke.results / f"episodes/{model}/seed0/{grid}.csv")
 
 
-def test_the_smoke_preset_reaches_every_rule(smoke):
-    scripts = {script.stem for script in (smoke.root / "workflow/scripts").glob("*.py")}
-    assert {job.split("/")[0] for job in smoke.planned(options=["--forceall"])} == scripts
+def test_the_smoke_preset_reaches_every_rule_that_needs_nothing_of_the_users(smoke):
+    scripts = {script.stem for script in smoke.package.glob("bundle/workflow/scripts/*.py")}
+    rules = {job.split("/")[0] for job in smoke.planned(options=["--forceall"])}
+    assert scripts - rules == {"import_demos", "roll_out_external"}
+
+
+def test_the_smoke_preset_runs_from_the_wheel(smoke):
+    commands = smoke.run(options=["--forceall", "-n", "-p"]).stdout
+    assert f"{smoke.package}/bundle/workflow/scripts/roll_out.py" in commands
+    assert not smoke.root.is_relative_to(Path(__file__).parents[2])
+    assert (smoke.results / "tables/rot.tex").exists()
 
 
 def test_a_second_run_does_nothing(smoke):

@@ -15,6 +15,7 @@ rule roll_out:
     resources:
         mem_mb=growing(demands.rollout_megabytes(STUDY)),
         runtime=growing(rollout_minutes),
+        turn=1,  # See profiles/slurm.
     params:
         **job("roll_out", rollout_settings),
     shell:

@@ -8,7 +8,6 @@ import math
 from viewshift.study import arguments
 from viewshift.study.config import Study
 
-_START_MIN = 5
 _SAMPLE_S = 0.0114 / 112**2
 """Training on one core, for each pixel of a sample."""
 _GPU_GAIN = 30
@@ -17,8 +16,8 @@ _STEP_S, _DEMO_S, _STEPS_PER_DEMO, _STEPS_PER_QUERY = 0.0015, 0.1, 100, 6
 _FRAME_S = {"reduced": 0.03, "stock": 0.2}
 
 
-def _minutes(seconds: float) -> int:
-    return _START_MIN + math.ceil(3 * seconds / 60)
+def _minutes(seconds: float, start_minutes: int = 5) -> int:
+    return start_minutes + math.ceil(3 * seconds / 60)
 
 
 def demos_minutes(count: int) -> int:
@@ -64,6 +63,8 @@ def rollout_minutes(study: Study, model: str, grid: str, job: str) -> int:
     """Return the time of a rollout job whose episodes all fail."""
     episodes = len(arguments.cells_of(study, model, grid, job)) * study.grids[grid].episodes
     frame_s = _FRAME_S[study.render.detail]
-    # A user's policy may look through two cameras, and is given half a second an answer.
-    query_s = 2 * frame_s + 0.5 if study.models[model].policy else frame_s
-    return _minutes(episodes * study.rollout.max_steps * (_STEP_S + query_s / _STEPS_PER_QUERY))
+    steps = episodes * study.rollout.max_steps
+    if model in study.external:
+        # It may look through two cameras, and is given half a second an answer.
+        return _minutes(steps * (_STEP_S + (2 * frame_s + 0.5) / _STEPS_PER_QUERY))
+    return _minutes(steps * (_STEP_S + frame_s / _STEPS_PER_QUERY), start_minutes=1)

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from viewshift.geometry.pose import PLACEMENT, Pose
+from viewshift.study.pose_files import read_poses
+
+EXPECTED = [Pose(theta_deg=12.5, phi_deg=90), Pose(dx_m=-0.1)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(text, name="poses.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return read_poses(tmp_path / name)
+
+    return write_and_read
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "encoding"),
+    [
+        ("theta_deg,phi_deg,dx_m\n12.5,90,0\n0,0,-0.1\n", "a.csv", "utf-8"),
+        ("Theta_deg; Phi deg ;dx_m;\r\n12,5;90;;\r\n;;;\r\n;;−0,1;\r\n", "a.CSV", "utf-8-sig"),
+        (
+            "My rig\n\nname\ttheta_deg\tphi_deg\tdx_m\nGröße\t12.5\t90\n# old\nb\t\t\t-1e-1",
+            "a.csv",
+            "utf-16",
+        ),
+        (
+            '"name","theta_deg","phi_deg","dx_m"\n"à, côté","12,5","90",""\nb,0,0,-.1',
+            "a.csv",
+            "cp1252",
+        ),
+        ("- {theta_deg: 12.5, phi_deg: '90'}\r\n- dx_m: -1e-1\r\n", "a.yml", "utf-8-sig"),
+    ],
+)
+def test_a_file_as_people_save_it(read, text, name, encoding):
+    assert read(text, name, encoding) == EXPECTED
+
+
+def test_a_position_and_a_quaternion_give_that_camera(read):
+    turns = Rotation.random(20, rng=np.random.default_rng(0))
+    positions = np.random.default_rng(1).uniform([-0.5, -0.8, 1], [1, 0.8, 2], (20, 3))
+    rows = np.hstack([positions, turns.as_quat(scalar_first=True)]).tolist()
+    poses = read("\n".join(",".join(map(str, row)) for row in [PLACEMENT, *rows]))
+    np.testing.assert_allclose([p.camera().position for p in poses], positions, atol=1e-4)
+    np.testing.assert_allclose([p.camera().axes for p in poses], turns.as_matrix(), atol=1e-5)
+
+
+def test_our_own_list_of_poses_reads_back(workspace):
+    poses = read_poses(workspace.build("poses/rotation.csv"))
+    assert [pose.name for pose in poses] == [
+        "stock",
+        "theta0_phi90",
+        "theta25_phi0",
+        "theta25_phi90",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("theta,phi_deg\n1,2", 'line 2: unknown key "theta". Did you mean "theta_deg"'),
+        ("dx_m\n0.1\n\nten", "line 4: dx_m: Input should be a valid number"),
+        ("dx_m\n15", "line 2: dx_m: Input should be less than or equal to 2"),
+        ("dx_m,dy_m\n0,1,0,2", "line 2 has more values"),
+        ("dx_m,dx_m\n0,0", 'the column "dx_m" appears twice'),
+        ("1,2\n3,4", "it needs a header"),
+        ("dx_m\n", "it needs 1 to 5000 poses, and has 0"),
+        ("dx_m\n" + "0\n" * 5001, "and has 5001"),
+        ("cam_x,cam_y,cam_z\n1,0,1", "also needs quat_w"),
+        (",".join(PLACEMENT) + "\n0,0,0.5,1,0,0,0", "inside or below the table"),
+        (",".join(PLACEMENT) + ",dx_m\n0,0,2,1,0,0,0,0.1", "give different cameras"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_fault_names_its_place(read, text, message):
+    with pytest.raises(ValueError, match=f"poses.csv: .*{message}"):
+        read(text)
