@@ -21,7 +21,7 @@ import torch._dynamo  # noqa: F401
 from viewshift.data.demos import read_demos
 from viewshift.sim.assets import verified_assets
 from viewshift.sim.scene import Scene
-from viewshift.sim.settings import Task
+from viewshift.sim.settings import OPEN_AND_WAIT, Task
 from viewshift.sim.simulator import Simulator
 from viewshift.sim.stock import StockTask
 
@@ -182,6 +182,8 @@ def libero_file(stock_task, tmp_path_factory):
             env.seed(100 + number)
             env.reset()
             env.set_init_state(stock_task.stored_starts[number])
+            for _ in range(10):
+                env.step(OPEN_AND_WAIT)
             states, seen = [], []
             for action in actions:
                 states.append(env.get_sim_state())

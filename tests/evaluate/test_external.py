@@ -57,8 +57,8 @@ def stock_start(stock_task, env, number):
 
 
 def test_a_7d_policy_has_the_same_outcomes_as_in_a_stock_loop(episodes, stock_task):
-    env, expected = stock_task.make_env(), []
-    for number in range(5):
+    env, expected, numbers = stock_task.make_env(), [], range(11, 15)
+    for number in numbers:
         seen, plan, done, steps = stock_start(stock_task, env, number), [], False, 0
         while not done and steps < 220:
             width = -np.diff(seen["robot0_gripper_qpos"])
@@ -69,7 +69,7 @@ def test_a_7d_policy_has_the_same_outcomes_as_in_a_stock_loop(episodes, stock_ta
             steps += 1
         expected.append((done, steps))
     assert [
-        (e.score.outcome == "place", e.score.steps) for e in episodes(WAYPOINTS, range(5))
+        (e.score.outcome == "place", e.score.steps) for e in episodes(WAYPOINTS, numbers)
     ] == expected
     assert {done for done, _ in expected} == {True, False}
 

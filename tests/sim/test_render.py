@@ -16,6 +16,7 @@ from viewshift.geometry.pose import STOCK, Pose
 from viewshift.sim.assets import verified_assets
 from viewshift.sim.detail import reduced_model
 from viewshift.sim.goal import Goal
+from viewshift.sim.hand import Hand
 from viewshift.sim.render import Renderer
 from viewshift.sim.scene import Scene
 from viewshift.sim.source import load_source
@@ -164,3 +165,15 @@ def test_a_missing_gl_library_names_the_package():
     code = "from viewshift.sim.gl import gl_context; gl_context()"
     done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
     assert "apt-get install libegl1" in done.stderr
+
+
+def test_leaving_out_unseen_meshes_changes_no_wrist_pixel(stock_visuals, demos):
+    scene = stock_visuals()
+    renderer, hand = Renderer(scene, 96), Hand(scene.model)
+    over_the_stove = demos[0].qpos[0].copy()
+    over_the_stove[0] -= 0.3
+    for qpos in [over_the_stove, *demos[0].qpos[::15]]:
+        camera = hand.camera(qpos)
+        assert np.array_equal(
+            renderer.render(qpos, camera, still=False), renderer.render(qpos, camera)
+        )

@@ -1,5 +1,6 @@
 """Demos: trajectories with no pixels, and their recording by the expert."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -21,6 +22,10 @@ from viewshift.sim.starts import begin, draw_start
 
 DEMOS = Format("demos", 1)
 _MAX_TRIES = 10
+_ADVICE = (
+    "Check the `expert` and `layouts` settings, or bring demos of your own: "
+    "`datasets.NAME.file` reads LIBERO's HDF5 files."
+)
 
 
 @dataclass(frozen=True)
@@ -72,13 +77,12 @@ def record_demos(
                     yield demo
                     break
             else:
-                raise ViewshiftError(
-                    f"the expert failed {_MAX_TRIES} times in a row. Check the `expert` and "
-                    "`layouts` settings, or bring demos of your own: `datasets.NAME.file` reads "
-                    "LIBERO's HDF5 files."
-                )
+                raise ViewshiftError(f"the expert failed {_MAX_TRIES} times in a row. {_ADVICE}")
 
     write_demos(path, successes(), about, provenance)
+    if count < 0.9 * about["attempts"] - 1:
+        tally = f"{count} of {about['attempts']} tries"
+        print(f"The expert succeeded in only {tally}. {_ADVICE}", file=sys.stderr)
 
 
 def write_demos(path: Path, demos: Iterable[Demo], about: Json, provenance: Json) -> None:

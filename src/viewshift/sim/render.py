@@ -5,9 +5,12 @@ import numpy as np
 
 from viewshift.common.arrays import FloatArray, Image
 from viewshift.geometry.camera import Camera
+from viewshift.sim.culling import unseen
 from viewshift.sim.gl import gl_context
 from viewshift.sim.pruning import BACKDROP_GROUP, VISUAL_GROUP
 from viewshift.sim.scene import Scene
+
+_HIDDEN_GROUP = 5
 
 
 class Renderer:
@@ -52,7 +55,9 @@ class Renderer:
         mujoco.mj_camlight(model, data)
         data.cam_xpos[index], data.cam_xmat[index] = camera.position, camera.axes.ravel()
         model.cam_fovy[index] = camera.fovy_deg
-        if not (self._has_backdrop and still):
+        if not still:
+            return self._draw_close_up(camera)
+        if not self._has_backdrop:
             return self._draw(mujoco.mjtCatBit.mjCAT_ALL, whole=True)
 
         view = np.append(camera.extrinsics(), camera.fovy_deg)
@@ -63,9 +68,17 @@ class Renderer:
         frame = self._draw(mujoco.mjtCatBit.mjCAT_ALL, whole=False)
         return np.where((frame == bare).all(axis=2, keepdims=True), whole, frame)
 
-    def _draw(self, categories: mujoco.mjtCatBit, whole: bool) -> Image:
+    def _draw_close_up(self, camera: Camera) -> Image:
+        hidden, reflections = unseen(self._model, self._data, camera)
+        groups = self._model.geom_group.copy()
+        self._model.geom_group[hidden] = _HIDDEN_GROUP
+        frame = self._draw(mujoco.mjtCatBit.mjCAT_ALL, whole=True, reflections=reflections)
+        self._model.geom_group = groups
+        return frame
+
+    def _draw(self, categories: mujoco.mjtCatBit, whole: bool, reflections: bool = True) -> Image:
         self._options.geomgroup[BACKDROP_GROUP] = whole
-        self._scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = whole
+        self._scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = whole and reflections
         self._scene.flags[mujoco.mjtRndFlag.mjRND_SKYBOX] = whole
         mujoco.mjv_updateScene(
             self._model, self._data, self._options, None, self._view, categories, self._scene
