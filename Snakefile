@@ -1,4 +1,5 @@
 include: "workflow/Snakefile"
+include: "workflow/rules/paper.smk"
 
 
 # An included file's default target is forgotten.

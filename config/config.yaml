@@ -155,8 +155,11 @@ models:
     augmentation: moved_camera
     network: {head: locate}
     training: *locating
-  rerendered:
+  rerendered: &rerendered
     {<<: *image_only, label: Simulator recipe, dataset: extra_views, augmentation: jitter}
+  calibrated_fixed: {<<: *calibrated, layout: fixed}
+  image_only_fixed: {<<: *image_only, layout: fixed}
+  rerendered_fixed: {<<: *rerendered, layout: fixed}
   # Each with one part taken away.
   calibrated_plain: {<<: *calibrated, label: "Calibrated, no augmentation", augmentation: none}
   locate_jitter: {<<: *image_only, label: "Locating head, no moved views", augmentation: jitter}
@@ -190,8 +193,9 @@ tables:
   robust:
     kind: summary
     grid: [rotation, translation]
-    models: [none_scattered, all_scattered, crop_scattered, image_only, rerendered, calibrated]
+    models: &robust [none_scattered, all_scattered, crop_scattered, image_only, rerendered, calibrated]
     controls: [blind_scattered]
+  rot_robust: {kind: rotation, grid: rotation, models: *robust, controls: [blind_scattered]}
   rot_recipes: {kind: rotation, grid: rotation, models: &recipes [image_only, rerendered, calibrated]}
   plus: {kind: summary, grid: plus, models: calibrated}
   recipes_validation:

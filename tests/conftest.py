@@ -173,7 +173,8 @@ def libero_file(stock_task, tmp_path_factory):
         tmp_path_factory.mktemp("libero") / "demos.hdf5",
         stock_task.make_env(64, hard_reset=False),
     )
-    actions = np.array([[0.3, 0.5, -0.4, 0.1, 0, 0, grip] for grip in (-1, -1, -1, 1, 1, -1)])
+    move, hold = [0.3, 0.5, -0.4, 0.1, 0, 0, -1], [0, 0, 0, 0, 0, 0, 1]
+    actions = np.array([move] * 3 + [OPEN_AND_WAIT] * 6 + [hold] * 2)
     with h5py.File(path, "w") as file:
         data = file.create_group("data")
         data.attrs["bddl_file_name"] = stock_task.bddl_file

@@ -27,16 +27,21 @@ def test_frames_are_liberos_own_with_each_demos_fixtures(libero_file, sim, stock
     render_cache(tmp_path / "c.h5", demos[:2], [STOCK], 1, Frames(), renderer, {}, {})
     cache = Cache(tmp_path / "c.h5")
     with h5py.File(libero_file) as file:
-        for row in np.flatnonzero(cache.columns["step"] == 3):
-            # The file's observation t comes after action t, and its frames are bottom-up.
-            seen = file[f"data/demo_{cache.columns['demo'][row]}/obs"]
-            assert (
-                np.abs(cache.image(row) - seen["agentview_rgb"][2][::-1].astype(int)).mean() < 0.1
+        for number in 0, 1:
+            seen, rows = (
+                file[f"data/demo_{number}/obs"],
+                np.flatnonzero(cache.columns["demo"] == number),
             )
+            # The file's observation t comes after action t, and 4 ms before state t + 1.
+            moving, at_rest = rows[1], rows[3]
             np.testing.assert_allclose(
-                cache.columns["eef_position"][row], seen["ee_pos"][2], atol=1e-3
+                cache.columns["eef_position"][moving], seen["ee_pos"][2], atol=1e-3
             )
-    assert set(cache.columns["demo"]) == {0, 1}
+            upright = seen["agentview_rgb"][8][::-1].astype(int)
+            assert np.abs(cache.image(at_rest) - upright).mean() < 0.1
+    assert (
+        np.abs(Renderer(stock_visuals(), 64).render(demos[1].qpos[9], STOCK) - upright).mean() > 0.2
+    )
 
 
 def test_validation_demos_are_the_last_and_never_trained_on(libero_file, sim):

@@ -143,7 +143,7 @@ def test_each_network_trains_and_exports(inputs, tmp_path, network, needs, seen)
     export(tmp_path / "policy.onnx", tmp_path / "weights", 2, validation, {})
 
     graph, (trained, _) = (
-        GraphPolicy(tmp_path / "policy.onnx"),
+        GraphPolicy(tmp_path / "policy.onnx", None),
         load_policy(tmp_path / "weights", 2),
     )
     assert set(graph.inputs) == {"eef_position", "gripper_width"} | seen

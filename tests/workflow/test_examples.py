@@ -1,5 +1,6 @@
 """Each of examples/, run in the installed study as its page says."""
 
+import json
 import re
 import shutil
 import socket
@@ -114,7 +115,10 @@ def test_another_task(scratch):
     target = "results/stove/episodes/blind/seed0/translation.csv"
     scratch.run(options=["--", target], presets=["examples/task/config.yaml"])
     records = pd.read_csv(scratch.root / target)
-    assert (records.task.tolist(), records.outcome.tolist()) == ([7, 7], ["place"] * 2)
+    # A blind policy finds the bowl only if its demos and its episodes are of the same task.
+    assert records.task.tolist() == [7, 7] and "miss" not in set(records.outcome)
+    about = json.loads((scratch.root / "results/stove/scenes/task.xml.json").read_text())["about"]
+    assert "on the stove" in about["instruction"]
 
 
 def test_files_of_cameras_and_a_function_as_augmentation(scratch):

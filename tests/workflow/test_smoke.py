@@ -22,10 +22,10 @@ def records(smoke, model, grid="rotation"):
     return pd.read_csv(smoke.results / f"episodes/{model}/seed0/{grid}.csv")
 
 
-def test_the_smoke_preset_reaches_every_rule_that_needs_nothing_of_the_users(smoke):
+def test_the_smoke_preset_reaches_every_rule_but_those_for_the_users_inputs_and_the_report(smoke):
     scripts = {script.stem for script in smoke.package.glob("bundle/workflow/scripts/*.py")}
     rules = {job.split("/")[0] for job in smoke.planned(options=["--forceall"])}
-    assert scripts - rules == {"import_demos", "roll_out_external"}
+    assert scripts - rules == {"import_demos", "roll_out_external", "keep_records", "write_report"}
 
 
 def test_the_smoke_preset_runs_from_the_wheel(smoke):
@@ -70,7 +70,7 @@ def test_a_table_can_be_traced_to_all_that_made_it(smoke):
     assert len(made["weights"]) == len(made["policy"]) == len(made["episodes"]) == 4
     assert {step["settings"]["training"]["steps"] for step in made["weights"]} == {20, 600}
     assert {step["settings"]["seed"] for step in made["weights"]} == {0}
-    assert made["rollouts"][0]["settings"]["rollout"]["max_steps"] == 200
+    assert made["rollouts"][0]["settings"]["trial"]["rollout"]["max_steps"] == 200
     assert made["demos"][0]["settings"]["expert"]["close_steps"] == 12
     assert made["scene source"][0]["packages"]["hf-libero"] == version("hf-libero")
     assert all("commit" in step for steps in made.values() for step in steps)

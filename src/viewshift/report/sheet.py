@@ -47,7 +47,7 @@ class Sheet:
         lines = [
             r"\begin{table}[htbp]",
             r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{6pt}",
-            rf"\caption{{{_latex(' '.join(self.caption.split()))}}}",
+            rf"\caption{{{latex_text(' '.join(self.caption.split()))}}}",
             rf"\label{{tab:{self.label}}}",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
@@ -78,7 +78,8 @@ class Sheet:
                 scratch.write_text(text, encoding="utf-8")
 
 
-def _latex(text: str) -> str:
+def latex_text(text: str) -> str:
+    """Return LaTeX that prints `text` as it is."""
     escaped = str(unicode_to_latex(" ".join(text.split()), unknown_char_warning=False))
     if isinstance(text, Bold):
         return rf"\textbf{{{escaped}}}"
@@ -87,7 +88,7 @@ def _latex(text: str) -> str:
 
 
 def _latex_row(cells: list[str]) -> str:
-    return " & ".join(map(_latex, cells)) + r" \\"
+    return " & ".join(map(latex_text, cells)) + r" \\"
 
 
 def _html_row(cells: list[str], tag: str) -> str:

@@ -76,6 +76,7 @@ class Study(Settings):
     seeds: Seeds = (0,)
     job_per: Literal["cell", "grid"] = "cell"
     request_gpu: bool = False
+    paper_from: Literal["committed", "results"] = "committed"
     assets: Assets = Assets()
     task: Task = Task()
     render: Render = Render()

@@ -1,0 +1,1 @@
+"""Our replication report: its records, its tests of the original claims, and its numbers."""

@@ -1,0 +1,51 @@
+"""Every number that the report's prose may use, as `\\stat{key}`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+
+from viewshift.common.store import Json
+from viewshift.data.settings import PAPER_RESOLUTION
+from viewshift.paper.claims import VERDICTS
+from viewshift.paper.records import select
+from viewshift.paper.settings import Run
+from viewshift.paper.tables import NOT_RUN
+from viewshift.report.sheet import latex_text, percent
+
+
+def numbers(
+    records: pd.DataFrame, plan: Sequence[Run], verdicts: Sequence[str], reference: Json
+) -> dict[str, object]:
+    """Return the values by key. `reference` is the manifest of a baseline's records."""
+    steps = {step["kind"]: step["settings"] for step in reference["provenance"]["lineage"].values()}
+    data = reference["about"]["policy"]["about"]["data"]
+    widest = records.theta_deg[records.grid == "rotation"].max()
+    values: dict[str, object] = {
+        "published/resolution": PAPER_RESOLUTION,
+        "resolution": data["render"]["resolution"],
+        "demos": data["demos"],
+        "cameras": data["cameras"],
+        "steps": steps["weights"]["training"]["steps"],
+        "batch": steps["weights"]["training"]["batch_size"],
+        "widest": f"{widest:g}°",
+        "episodes": f"{len(records):,}",
+        "policies": records.groupby(["model", "seed"]).ngroups,
+        "files": records.groupby(["model", "seed", "grid"]).ngroups,
+        "files/planned": len(plan),
+        "claims": len(verdicts),
+    }
+    values |= {f"claims/{verdict}": Counter(verdicts)[verdict] for verdict in VERDICTS}
+    for model, grid in {(model, grid) for model, _, grid in plan}:
+        for suffix, theta in ("", None), ("/stock", (0, 0)), ("/widest", (widest, widest)):
+            part = select(records, model, grid, theta)
+            values[f"{model}/{grid}{suffix}"] = (
+                NOT_RUN if part.empty else percent(part.place.mean())
+            )
+    return values
+
+
+def macros(values: dict[str, object]) -> str:
+    """Return LaTeX that defines each value for `\\stat`."""
+    lines = (rf"\defstat{{{key}}}{{{latex_text(str(values[key]))}}}" for key in sorted(values))
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,55 @@
+"""The shapes of paper/plan.yaml and paper/claims.yaml."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import TypeAdapter, model_validator
+from ruamel.yaml import YAML
+
+from viewshift.common.settings import Many, Name, Settings
+
+Run = tuple[str, int, str]
+"""A model, a seed and a grid."""
+
+
+class _Block(Settings):
+    models: Many[Name]
+    seeds: Many[int]
+    grids: Many[Name]
+
+
+class Test(Settings):
+    """A quantity, and the side of a bound on which a claim puts it."""
+
+    quantity: Literal["rate", "loss_correlation", "median_miss_cm", "named_failures"] = "rate"
+    of: Many[Name]
+    minus: Name | None = None
+    grid: Literal["rotation", "translation"] = "rotation"
+    theta: tuple[float, float] | None = None
+    above: float | None = None
+    below: float | None = None
+
+    @model_validator(mode="after")
+    def _one_bound(self) -> Self:
+        if (self.above is None) == (self.below is None):
+            raise ValueError("give either `above` or `below`")
+        return self
+
+
+class Claim(Settings):
+    """A claim of the original study, with the evidence that it gave."""
+
+    claim: str
+    published: str
+    tests: Many[Test]
+
+
+def read_plan(path: Path) -> list[Run]:
+    """Return every run of the plan."""
+    blocks = TypeAdapter(list[_Block]).validate_python(YAML(typ="safe").load(path))
+    return [(m, s, g) for b in blocks for s in b.seeds for m in b.models for g in b.grids]
+
+
+def read_claims(path: Path) -> list[Claim]:
+    """Return the claims."""
+    return TypeAdapter(list[Claim]).validate_python(YAML(typ="safe").load(path))

@@ -1,0 +1,58 @@
+"""Write the report's numbers, tables and plots into one folder."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from viewshift.common.job import run
+from viewshift.common.settings import Many
+from viewshift.common.store import read_manifest
+from viewshift.paper import tables
+from viewshift.paper.claims import estimate, verdict
+from viewshift.paper.numbers import macros, numbers
+from viewshift.paper.records import read_study
+from viewshift.paper.settings import Claim, Run
+from viewshift.report import style
+from viewshift.report.comparison import Comparison
+from viewshift.report.plots import DRAW
+from viewshift.report.settings import Style, Subject
+
+
+def main(
+    folder: Path,
+    episodes: Many[Path],
+    published: tuple[Path, Path],
+    plan: list[Run],
+    claims: list[Claim],
+    labels: dict[str, str],
+    layouts: list[tuple[str, str]],
+    figures: list[tuple[Subject, str]],
+    look: Style,
+) -> None:
+    records = read_study(episodes)
+    decided = [(claim, [estimate(test, records) for test in claim.tests]) for claim in claims]
+    values = numbers(
+        records, plan, [verdict(*each) for each in decided], read_manifest(episodes[0])
+    )
+    sheets = [
+        tables.rotation(records, pd.read_csv(published[0]), labels),
+        tables.translation(records, pd.read_csv(published[1]), labels),
+        tables.overview(records, dict(layouts), labels, "fixed"),
+        tables.overview(records, dict(layouts), labels, "scattered"),
+        tables.failures(records, labels),
+    ]
+    texts = {sheet.label: sheet.latex() for sheet in sheets}
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in (
+        texts | {"numbers": macros(values), "claims": tables.claims(decided)}
+    ).items():
+        (folder / f"{name}.tex").write_text(text, encoding="utf-8")
+    style.use(look)
+    for subject, plot in figures:
+        rows, grids = subject.table.rows, subject.table.grid
+        files = [file for file in episodes if file.parts[-3] in rows and file.stem in grids]
+        style.save(DRAW[plot](Comparison(subject, files)), folder / f"{subject.name}-{plot}.pdf")
+
+
+if __name__ == "__main__":
+    run(main)
