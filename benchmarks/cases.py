@@ -14,14 +14,16 @@ from pathlib import Path
 
 import h5py
 import torch
-from peers import StockLoop, plain_training
+from peers import StockLoop, plain_training, two_camera_loop
 
+from viewshift.common.plugins import load
 from viewshift.data.cache import Cache
 from viewshift.data.demos import Demo, read_demos, record_demos
 from viewshift.data.frames import render_cache, samples
 from viewshift.data.settings import Augmentation, Expert, Frames
 from viewshift.evaluate.cells import Evaluator
 from viewshift.evaluate.episode import run_episode
+from viewshift.evaluate.external import ExternalPolicy
 from viewshift.evaluate.plans import Chunk
 from viewshift.evaluate.runner import GraphPolicy
 from viewshift.evaluate.sensors import sensors
@@ -98,6 +100,21 @@ def episode(careful: bool = False) -> Times:
 
     loop.begin(DEMO.start, settle_steps=2)  # Compiles robosuite's controller.
     return our_time, seconds(peer, 3 if careful else 1)
+
+
+def own_policy() -> Times:
+    """An episode of a 7-d policy that looks through both cameras at 256 px, every 5 steps."""
+    example = Path(__file__).resolve().parents[1] / "examples/policy"
+    policy = load(f"{example}/waypoints.py:Waypoints")(example / "waypoints.json")
+    policy.inputs = [*policy.inputs, "image", "wrist_image"]
+    trial = Trial(starts="libero", rollout=Rollout(release_steps=0), render=Render(resolution=256))
+    visuals = VISUALS if RENDER.detail == "stock" else VISUALS.with_stem("reduced-256")
+    evaluator = Evaluator(ExternalPolicy(policy, "example", None, 0, {}), PHYSICS, visuals, trial)
+    steps = evaluator.run(Pose(), 0).score.steps
+    our_time = seconds(lambda: evaluator.run(Pose(), 0), 3)
+    loop = two_camera_loop(policy)
+    next(loop)
+    return our_time, seconds(lambda: next(loop) == steps or sys.exit("the episodes differ"), 1)
 
 
 def step() -> Times:
@@ -218,4 +235,5 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     cases = {"episode_careful": partial(episode, careful=True), "episode": episode, "step": step}
     cases |= {"render": render, "startup": startup, "train": train, "demos": demos}
+    cases |= {"own_policy": own_policy}
     print(json.dumps(cases[CASE.removesuffix("_full")]()))

@@ -4,6 +4,7 @@ Run as a script, this is the peer of `startup`: it ends after its first action.
 """
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,24 @@ class StockLoop:
         inputs = {"eef_position": self.eef_position, "gripper_width": width, "image": frame[::-1]}
         batch = {name: torch.tensor(value.copy()[None]).float() for name, value in inputs.items()}
         return self.policy(batch)["targets"][0].numpy()
+
+
+def two_camera_loop(policy: Any) -> Iterator[int]:
+    """Yield once when ready, and then the length of an episode from LIBERO's first stored start."""
+    task = StockTask(Task(), asset_folder())
+    env = task.make_env(256, ["agentview", "robot0_eye_in_hand"])
+    env.step(OPEN_AND_WAIT)  # Compiles robosuite's controller.
+    yield 0
+    env.seed(0)
+    env.reset()
+    env.set_init_state(task.stored_starts[0])
+    seen, plan, done, steps = [env.step(OPEN_AND_WAIT)[0] for _ in range(10)][-1], [], False, 0
+    while not done and steps < 220:
+        width = -np.diff(seen["robot0_gripper_qpos"])
+        plan = plan or policy.act({"eef_position": seen["robot0_eef_pos"], "gripper_width": width})
+        seen, _, done, _ = env.step(plan.pop(0))
+        steps += 1
+    yield steps
 
 
 class _Samples(Dataset):

@@ -17,6 +17,8 @@ CASES = [
     "startup",
     "train",
     "demos",
+    "own_policy",
+    "own_policy_full",
 ]
 ON_REQUEST = ["train_full"]
 
@@ -27,8 +29,8 @@ def build(full: bool) -> Path:
     presets = ["config/full.yaml"] * full + [str(HERE / "config.yaml")]
     command = [sys.executable, "-m", "snakemake", "--cores", "all", "--quiet", "rules"]
     options = ["--configfile", *presets, "--config", f"results={results}"]
-    target = f"{results}/policies/crop/seed0/policy.onnx"
-    subprocess.run([*command, *options, "--", target], cwd=HERE.parent, check=True)
+    targets = results / "policies/crop/seed0/policy.onnx", results / "scenes/fixed/reduced-256.mjb"
+    subprocess.run([*command, *options, "--", *targets], cwd=HERE.parent, check=True)
     return HERE.parent / results
 
 

@@ -21,9 +21,7 @@ def main() -> None:
     folder = Path(__file__).parent
     (folder / "requirements.txt").write_text(HEADER + "".join(f"{pin}\n" for pin in pins))
     # Snakemake copies a conda file elsewhere, so it can't refer to the lock.
-    conda = (
-        "channels: [conda-forge, nodefaults]\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n"
-    )
+    conda = "channels: [conda-forge]\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n"
     (folder / "viewshift.yaml").write_text(HEADER + conda + "".join(f"      - {p}\n" for p in pins))
 
 

@@ -32,6 +32,7 @@ def read(tmp_path):
             "a.csv",
             "cp1252",
         ),
+        ('theta_deg,phi_deg,dx_m,remark\n12.5,90,0,"two\nlines"\n0,0,-0.1,', "a.csv", "utf-8"),
         ("- {theta_deg: 12.5, phi_deg: '90'}\r\n- dx_m: -1e-1\r\n", "a.yml", "utf-8-sig"),
     ],
 )
@@ -66,6 +67,8 @@ def test_our_own_list_of_poses_reads_back(workspace):
         ("dx_m\n15", "line 2: dx_m: Input should be less than or equal to 2"),
         ("dx_m,dy_m\n0,1,0,2", "line 2 has more values"),
         ("dx_m,dx_m\n0,0", 'the column "dx_m" appears twice'),
+        ("name,dx_m\na,0.1\nTotal,0.1", "line 3 is not a pose"),
+        ("name,dx_m\na,0.1\nThe end", "line 3 is not a pose"),
         ("1,2\n3,4", "it needs a header"),
         ("dx_m\n", "it needs 1 to 5000 poses, and has 0"),
         ("dx_m\n" + "0\n" * 5001, "and has 5001"),

@@ -1,6 +1,7 @@
 """Lists of camera poses, as people save them in CSV or YAML."""
 
 import csv
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from viewshift.geometry.grid import MAX_CELLS
 from viewshift.geometry.pose import PLACEMENT, Pose
 
 _MAX_BYTES = 10**7
+_NUMBER = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
 _LABELS = "cell", "name"
 _KEYS = *Pose.model_fields, *PLACEMENT, *_LABELS
 Rows = list[tuple[str, dict[str, Any]]]
@@ -53,18 +55,25 @@ def _csv_rows(text: str) -> Rows:
         raise ValueError(f"it needs a header with some of {', '.join(_KEYS)}")
     numbers, texts = zip(*lines[headed[0] :], strict=True)
     delimiter = max(";,\t|", key=texts[0].count)
-    header, *table = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
-    keys = [_key(cell) for cell in header]
+    reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
+    keys = [_key(cell) for cell in next(reader)]
     if twice := [key for key in keys if key and keys.count(key) > 1]:
         raise ValueError(f'the column "{twice[0]}" appears twice')
     rows = []
-    for number, cells in zip(numbers[1:], table, strict=True):
-        if any(cell.strip() for cell in cells[len(keys) :]):
-            raise ValueError(f"line {number} has more values than the header has names")
+    for cells in reader:
+        where = f"line {numbers[reader.line_num - 1]}"
         # No pose is in the thousands, so a comma within a value is a decimal one.
-        values = (cell.strip().replace(",", ".").replace("−", "-") for cell in cells)
-        if row := {key: value for key, value in zip(keys, values, strict=False) if key and value}:
-            rows.append((f"line {number}", row))
+        values = [cell.strip().replace(",", ".").replace("−", "-") for cell in cells]
+        if any(values[len(keys) :]):
+            raise ValueError(f"{where} has more values than the header has names")
+        row = {key: value for key, value in zip(keys, values, strict=False) if key and value}
+        # A column of text is a remark. One of numbers may be a misspelt parameter, and is refused.
+        numeric = {k: v for k, v in row.items() if k in _KEYS[:-2] or _NUMBER.fullmatch(v)}
+        is_total = any(value.lower() in ("total", "sum", "mean") for value in values)
+        if row and (is_total or not numeric and len(values) < len(keys)):
+            raise ValueError(f"{where} is not a pose")
+        if row:
+            rows.append((where, numeric))
     return rows
 
 

@@ -1,0 +1,75 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from viewshift.common.formats import EPISODES
+from viewshift.paper import settings
+from viewshift.paper.claims import estimate, verdict
+
+PAPER = Path(__file__).parents[2] / "paper"
+
+
+def records(**placed):
+    """Return 100 cells for each model, of which the first `placed` succeed."""
+    cells, parts = np.arange(100), []
+    for loss, (model, count) in enumerate(placed.items()):
+        place = cells < count
+        columns = {"model": model, "seed": 0, "grid": "rotation", "cell": cells, "episode": 0}
+        columns |= {"theta_deg": cells / 4, "place": place, "validation_loss": loss}
+        columns |= {"outcome": np.where(place, "place", "miss"), "grasp_error_m": cells / 1000}
+        parts.append(pd.DataFrame(columns | {"failure": np.where(cells % 4, "drift", "slipped")}))
+    return pd.concat(parts, ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    ("tests", "expected"),
+    [
+        ({"of": "a", "minus": "b", "above": 0}, "reproduced"),
+        ({"of": "a", "minus": "b", "below": 0}, "not reproduced"),
+        ({"of": "a", "minus": "b", "above": 0.4}, "undecided"),
+        ({"of": "a", "minus": "b", "theta": [0, 5], "above": 0}, "undecided"),
+        ([{"of": "a", "above": 0.6}, {"of": "b", "above": 0.4}], "undecided"),
+        ([{"of": "a", "above": 0.8}, {"of": "b", "above": 0.6}], "not reproduced"),
+        ({"of": "a", "minus": "absent", "above": 0}, "not run"),
+    ],
+)
+def test_verdicts(tests, expected):
+    claim, data = settings.Claim(claim="", published="", tests=tests), records(a=80, b=40)
+    assert verdict(claim, [estimate(test, data) for test in claim.tests]) == expected
+
+
+def test_the_other_quantities():
+    placed = {"a": 80, "b": 40, "c": 60, "d": 20, "e": 0}
+
+    def value(quantity, of):
+        return estimate(settings.Test(quantity=quantity, of=of, above=0), records(**placed)).value
+
+    assert value("median_miss_cm", "a") == pytest.approx(8.95)
+    assert value("named_failures", "a") == 0.75
+    expected = stats.spearmanr(range(5), list(placed.values())).statistic
+    assert value("loss_correlation", list(placed)) == pytest.approx(expected)
+
+
+def test_the_committed_records_are_whole_planned_and_of_the_default_preset():
+    files = list(PAPER.glob("data/episodes/*/*/*.csv"))
+    runs = {(f.parts[-3], int(f.parts[-2].removeprefix("seed")), f.stem) for f in files}
+    assert runs and runs <= set(settings.read_plan(PAPER / "plan.yaml"))
+    for file in files:
+        manifest = EPISODES.check(file)
+        assert manifest["about"]["policy"]["about"]["data"]["render"]["resolution"] == 112
+        assert all(
+            re.fullmatch("[0-9a-f]{40}", step["commit"][:40])
+            for step in manifest["provenance"]["lineage"].values()
+        )
+
+
+def test_the_prose_has_no_number_of_its_own():
+    text = (
+        (PAPER / "paper.tex").read_text().split(r"\begin{abstract}")[1].split(r"\begin{thebib")[0]
+    )
+    layout = r"[\d.]+\\linewidth|\d+pt|L\{[\d.]+\}"
+    assert not re.findall(r"\d+", re.sub(layout, "", text))
