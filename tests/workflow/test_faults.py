@@ -1,10 +1,12 @@
 """After a fault, the next run gives an undisturbed run's records, or stops and names the file."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -88,6 +90,16 @@ def test_a_full_disk_leaves_no_half_written_file(smoke, scratch):
     assert not list((scratch.results / POLICY).parent.glob("*onnx*"))
     scratch.run(RECORDS)
     assert same_records(scratch, smoke)
+
+
+@pytest.mark.parametrize("file", ["demos/fixed/train-5.h5", CACHE, "figures/rot/theta.pdf"])
+def test_a_full_disk_is_named_by_libraries_that_would_hide_it(scratch, file):
+    (scratch.results / file).unlink()
+    command = re.search(r"printf .* \| tee", scratch.run(file, options=["-n", "-p"]).stdout)[0]
+    limited = ["bash", "-c", f"ulimit -f 4; {command}"]
+    log = subprocess.check_output(limited, cwd=scratch.root, env=scratch.env, text=True)
+    assert f"error: can't write results/smoke/{file}" in log
+    assert not list((scratch.results / file).parent.glob(f"*{Path(file).name}"))
 
 
 def test_a_second_run_in_one_results_folder_is_refused(scratch):

@@ -12,8 +12,9 @@ from viewshift.common.arrays import FloatArray
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.progress import progress
 from viewshift.common.seeds import stream
-from viewshift.common.store import Format, Json, replacing
+from viewshift.common.store import Format, Json
 from viewshift.data.expert import expert_actions
+from viewshift.data.hdf5 import writing
 from viewshift.data.settings import Expert, Split
 from viewshift.sim.goal import Goal
 from viewshift.sim.settings import Layout
@@ -87,7 +88,7 @@ def record_demos(
 
 def write_demos(path: Path, demos: Iterable[Demo], about: Json, provenance: Json) -> None:
     """Write `demos`, whose count `about` gives."""
-    with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+    with writing(path) as file:
         for number, demo in enumerate(demos):
             for name, values in asdict(demo).items():
                 if values is not None:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 from numpy.typing import NDArray
 
 from viewshift.common.progress import progress
 from viewshift.common.seeds import stream
-from viewshift.common.store import Json, replacing
+from viewshift.common.store import Json
 from viewshift.data.cache import CACHE
 from viewshift.data.demos import Demo
+from viewshift.data.hdf5 import writing
 from viewshift.data.settings import Frames
 from viewshift.geometry.camera import Camera, transform
 from viewshift.sim.render import Renderer
@@ -62,7 +62,7 @@ def render_cache(
     matrices = columns["intrinsics"] @ columns["extrinsics"]
     columns["keypoint"] = np.array(list(map(transform, columns["eef_position"], matrices)))
 
-    with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+    with writing(path) as file:
         file.update(columns)
         images = file.create_dataset("image", (count, side, side, 3), np.uint8)
         # Camera by camera, so that each backdrop is drawn once.

@@ -1,5 +1,6 @@
 """The one style of all figures. Its colours, Okabe and Ito's and cividis, suit colour blindness."""
 
+import io
 import itertools
 import math
 import textwrap
@@ -93,7 +94,10 @@ def plain_log_labels(axis: Axis) -> None:
 def save(canvas: Figure, *paths: Path) -> None:
     """Write the figure in the format of each path."""
     for path in paths:
+        # Written straight to a full disk, a PDF would fail with an error that hides the cause.
+        content, kind = io.BytesIO(), path.suffix[1:]
+        canvas.savefig(
+            content, format=kind, metadata={"CreationDate": None} if kind == "pdf" else {}
+        )
         with replacing(path) as scratch:
-            canvas.savefig(
-                scratch, metadata={"CreationDate": None} if path.suffix == ".pdf" else {}
-            )
+            scratch.write_bytes(content.getvalue())
