@@ -177,3 +177,13 @@ def test_leaving_out_unseen_meshes_changes_no_wrist_pixel(stock_visuals, demos):
         assert np.array_equal(
             renderer.render(qpos, camera, still=False), renderer.render(qpos, camera)
         )
+
+
+def test_a_users_policy_gets_reduced_frames_close_to_stock_from_both_cameras(
+    workspace, stock_visuals, demos
+):
+    scenes = stock_visuals(), Scene.load(workspace.build("scenes/fixed/reduced-256.mjb"))
+    hand, renderers = Hand(scenes[0].model), [Renderer(scene, 256) for scene in scenes]
+    for qpos in demos[0].qpos[::30]:
+        for view in (STOCK, True), (hand.camera(qpos), False):
+            assert difference(*(renderer.render(qpos, *view) for renderer in renderers)).mean() < 2
