@@ -7,10 +7,11 @@ import pandas as pd
 
 from viewshift.common.store import Json
 from viewshift.data.settings import PAPER_RESOLUTION
+from viewshift.evaluate.failures import FAILURES
 from viewshift.paper.claims import VERDICTS
 from viewshift.paper.records import select
 from viewshift.paper.settings import Run
-from viewshift.paper.tables import NOT_RUN
+from viewshift.paper.tables import NOT_RUN, PAPERS_MODELS
 from viewshift.report.sheet import latex_text, percent
 
 
@@ -42,6 +43,10 @@ def numbers(
             values[f"{model}/{grid}{suffix}"] = (
                 NOT_RUN if part.empty else percent(part.place.mean())
             )
+    for layout, suffix in ("fixed", ""), ("scattered", "_scattered"):
+        baselines = [select(records, model + suffix, "rotation") for model in PAPERS_MODELS]
+        failures = pd.concat(baselines).query("not place").failure
+        values |= {f"{layout}/{mode}": percent((failures == mode).mean()) for mode in FAILURES}
     return values
 
 

@@ -8,6 +8,7 @@ from viewshift.evaluate.failures import FAILURES
 from viewshift.paper.claims import Estimate, verdict
 from viewshift.paper.records import select
 from viewshift.paper.settings import Claim, Test
+from viewshift.report.companion_tables import FAILURE_HEADINGS
 from viewshift.report.comparison import outcomes
 from viewshift.report.sheet import Bold, Sheet, latex_text, percent
 from viewshift.report.statistics import Interval, rate_interval, wilson
@@ -15,7 +16,7 @@ from viewshift.report.wording import theta_labels
 
 Labels = Mapping[str, str]
 NOT_RUN = "not run"
-_PAPERS_MODELS = "none", "all", "crop"
+PAPERS_MODELS = "none", "all", "crop"
 _QUANTITIES = {
     "loss_correlation": "rank correlation",
     "median_miss_cm": "median error in cm",
@@ -44,7 +45,7 @@ def _sheet(name: str, caption: str, header: list[str], blocks: list[list[list[st
 def rotation(records: pd.DataFrame, published: pd.DataFrame, labels: Labels) -> Sheet:
     """Return the original rotation table, with ours on both layouts under each row."""
     blocks = []
-    for model in _PAPERS_MODELS:
+    for model in PAPERS_MODELS:
         theirs = published[published.augmentation == model]
         overall = _theirs(theirs.successes.sum(), theirs.episodes.sum())
         block = [[labels[model], "published", *map(str, theirs.percent_as_printed), overall]]
@@ -61,7 +62,7 @@ def rotation(records: pd.DataFrame, published: pd.DataFrame, labels: Labels) -> 
 def translation(records: pd.DataFrame, published: pd.DataFrame, labels: Labels) -> Sheet:
     """Return the original translation table likewise."""
     blocks, names = [], ["place", "grasp", "miss"]
-    for model in _PAPERS_MODELS:
+    for model in PAPERS_MODELS:
         theirs = published.set_index("augmentation").loc[model, names]
         rates = [
             _theirs(count, theirs.sum()) for count in (theirs.place, theirs.place + theirs.grasp)
@@ -98,18 +99,19 @@ def overview(
 def failures(records: pd.DataFrame, labels: Labels) -> Sheet:
     """Return the modes of failure on the rotation grid."""
     failed = records[(records.grid == "rotation") & ~records.place]
-    modes = [mode for mode in FAILURES if mode in set(failed.failure)]
     blocks = []
     for suffix in "", "_scattered":
         block = []
-        for model in [name + suffix for name in _PAPERS_MODELS] + ["image_only"] * bool(suffix):
+        for model in [name + suffix for name in PAPERS_MODELS] + ["image_only"] * bool(suffix):
             if not (own := failed[failed.model == model]).empty:
-                counts = [str((own.failure == mode).sum()) for mode in modes]
+                counts = [str((own.failure == mode).sum()) for mode in FAILURES]
                 block.append([labels[model], own.layout.iloc[0], *counts])
         blocks.append(block)
-    header = ["Model", "Layout", *(mode.split("_")[-1].capitalize() for mode in modes)]
-    names = ", ".join(mode.replace("_", " ") for mode in modes)
-    return _sheet("failures", f"Failed episodes on the rotation grid: {names}.", header, blocks)
+    header = ["Model", "Layout", *FAILURE_HEADINGS]
+    names = ", ".join(mode.replace("_", " ") for mode in FAILURES)
+    return _sheet(
+        "failures", f"Failed episodes on the rotation grid. In order: {names}.", header, blocks
+    )
 
 
 def claims(decided: Sequence[tuple[Claim, list[Estimate | None]]]) -> str:

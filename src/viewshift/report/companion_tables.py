@@ -10,7 +10,7 @@ from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import fisher, paired, rate_interval
 from viewshift.report.wording import theta_labels
 
-_FAILURE_HEADINGS = ["Open", "Target", "Drift", "Early", "Slip", "Drop", "Place", "Held"]
+FAILURE_HEADINGS = ["Open", "Target", "Drift", "Early", "Slip", "Drop", "Place", "Held"]
 
 
 def _by_theta(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -143,7 +143,7 @@ def failures(comparison: Comparison) -> Sheet:
         "target on approach; closed early; slipped. After a grasp: dropped; misplaced; held to the "
         "end. Error is the misses' median distance from predicted to right grasp, in cm. Parts of "
         "the grid without a failure are left out.",
-        ["Model", "Cells", "Episodes", *_FAILURE_HEADINGS, "Error"],
+        ["Model", "Cells", "Episodes", *FAILURE_HEADINGS, "Error"],
         blocks,
         pd.DataFrame(numbers, columns=["model", "cells", "episodes", *FAILURES, "miss_error_m"]),
         text_columns=2,
