@@ -34,6 +34,7 @@ dependencies:
       - editables==0.6
       - einops==0.8.2
       - etils==1.15.0
+      - execnet==2.1.2
       - farama-notifications==0.0.6
       - fast-simplification==0.2.0
       - fastjsonschema==2.22.3
@@ -132,6 +133,7 @@ dependencies:
       - pyopengl==4.0.0
       - pyparsing==3.3.4
       - pytest==9.2.0
+      - pytest-xdist==3.9.0
       - python-dateutil==4.0.0
       - pytokens==0.4.1
       - pyyaml==6.0.5

@@ -17,6 +17,7 @@ import pytest
 # These crash a process that already has a Mesa context, so they come before any test's.
 import timm  # noqa: F401
 import torch._dynamo  # noqa: F401
+from filelock import FileLock
 
 from viewshift.data.demos import read_demos
 from viewshift.sim.assets import verified_assets
@@ -44,11 +45,14 @@ class Workspace:
         self.root, self.results = root, root / "results/smoke"
         self.env = os.environ | {"PYTHONPATH": str(root / "site")}
         self.package = root / "site/viewshift"
+        # Test workers take turns at a study that they share.
+        self.turn = FileLock(root.with_name(f"{root.name}.lock"), is_singleton=True)
 
     def offline(self):
         """Return the same study, in which no Python process can open a connection."""
         (self.root / "offline").mkdir(exist_ok=True)
-        (self.root / "offline/sitecustomize.py").write_text(NO_NETWORK)
+        with self.turn:
+            (self.root / "offline/sitecustomize.py").write_text(NO_NETWORK)
         other = Workspace(self.root)
         other.env["PYTHONPATH"] += f"{os.pathsep}{self.root / 'offline'}"
         return other
@@ -61,16 +65,17 @@ class Workspace:
 
     def run(self, *targets, check=True, **arguments):
         """Run Snakemake. Targets with a slash are relative to the results folder."""
-        done = subprocess.run(
-            self.command(*targets, **arguments),
-            cwd=self.root,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=1200,
-        )
+        with self.turn:
+            done = subprocess.run(
+                self.command(*targets, **arguments),
+                cwd=self.root,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                timeout=1200,
+            )
         assert not (check and done.returncode), done.stdout[-6000:]
         return done
 
@@ -90,21 +95,31 @@ class Workspace:
             large = Path(source).stat().st_size > 50e6
             return os.link(source, target) if large else shutil.copy2(source, target)
 
-        shutil.copytree(self.root, root, copy_function=copy, symlinks=True)
+        with self.turn:
+            shutil.copytree(self.root, root, copy_function=copy, symlinks=True)
         return Workspace(root)
 
 
 @pytest.fixture(scope="session")
-def workspace(pytestconfig):
+def workspace(pytestconfig, testrun_uid):
     """Kept in the temporary folder between runs; `--cache-clear` starts from nothing."""
     name = hashlib.sha256(f"{os.getuid()} {ROOT}".encode()).hexdigest()[:12]
     home = Path(tempfile.gettempdir(), f"viewshift-tests-{name}")
-    if not pytestconfig.cache.get("viewshift/workspace", False):
-        shutil.rmtree(home, ignore_errors=True)
     home.mkdir(mode=0o700, exist_ok=True)
     home.chmod(0o700)  # Fails if the folder is someone else's.
-    pytestconfig.cache.set("viewshift/workspace", True)
     study = Workspace(home / "study")
+    with study.turn:
+        last_run = pytestconfig.cache.get("viewshift/installed_by", None)
+        if not last_run:
+            shutil.rmtree(study.root, ignore_errors=True)
+        if last_run != testrun_uid:
+            install(study)
+            pytestconfig.cache.set("viewshift/installed_by", testrun_uid)
+    return study
+
+
+def install(study):
+    """Put the wheel, a new study and the examples in place. Results stay."""
     for folder in "site", "wheel", "config", "profiles", "examples":
         shutil.rmtree(study.root / folder, ignore_errors=True)
     (study.root / "Snakefile").unlink(missing_ok=True)
@@ -118,7 +133,6 @@ def workspace(pytestconfig):
         [study.root / "site/bin/viewshift", "init", study.root], env=study.env, check=True
     )
     shutil.copytree(ROOT / "examples", study.root / "examples")
-    return study
 
 
 @pytest.fixture(scope="session")
@@ -130,9 +144,9 @@ def smoke(workspace):
 
 
 @pytest.fixture
-def scratch(smoke):
+def scratch(smoke, worker_id):
     """A finished smoke run that a test may change."""
-    root = smoke.root.with_name("scratch")
+    root = smoke.root.with_name(f"scratch-{worker_id}")
     shutil.rmtree(root, ignore_errors=True)
     yield smoke.clone(root)
     shutil.rmtree(root)

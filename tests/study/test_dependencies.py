@@ -28,7 +28,9 @@ def test_a_rule_depends_on_every_module_that_its_script_imports(script):
 
 def test_each_script_is_named_as_its_rule():
     text = "".join(file.read_text() for file in (ROOT / "workflow/rules").glob("*.smk"))
-    pairs = re.findall(r'^rule (\w+):.*?\*\*job\(\s*"(\w+)"', text, re.MULTILINE | re.DOTALL)
+    rules = re.split(r"^rule ", text, flags=re.MULTILINE)[1:]
+    matches = (re.match(r'(\w+):.*?\*\*job\(\s*"(\w+)"', rule, re.DOTALL) for rule in rules)
+    pairs = [match.groups() for match in matches if match]
     assert sorted(pairs) == [(script.stem, script.stem) for script in SCRIPTS]
 
 
