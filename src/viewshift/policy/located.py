@@ -1,5 +1,7 @@
 """A policy that first locates the grasp and the release, then moves relative to them."""
 
+from typing import Any
+
 import torch
 from torch.nn import functional
 
@@ -16,13 +18,20 @@ _KEPT = 0.3, 0.9
 _OPEN_SHARE = 0.9
 _NOISY_COPIES = 8
 _DETOUR_M, _JITTER_M = 0.04, 0.002
+_OVERSHOOT_M = 0.01
+"""How far a demo that aims at the limit of the arm's reach may pass it."""
 
 
-def _within_reach(places: torch.Tensor) -> torch.Tensor:
+def _within_reach(places: torch.Tensor, reach_squared: torch.Tensor) -> torch.Tensor:
     """Draw a grasp beyond the arm's reach back along x, and the release with it."""
     x, y = places[:, :1].unbind(-1)
-    excess = (x - BASE_X_M - (REACH_M**2 - y**2).clamp(min=0).sqrt()).clamp(min=0)
+    excess = (x - BASE_X_M - (reach_squared - y**2).clamp(min=0).sqrt()).clamp(min=0)
     return places - torch.stack([excess, torch.zeros_like(excess)], -1)
+
+
+def _add_reach(policy: Policy, state: Tensors, prefix: str, *_: Any) -> None:
+    """Migrate weights stored before 0.2.1, which all kept to the usual reach."""
+    state.setdefault(f"{prefix}reach_squared", torch.tensor(REACH_M**2))
 
 
 class LocatingPolicy(Policy):
@@ -32,6 +41,7 @@ class LocatingPolicy(Policy):
     """
 
     memory_shape = EVENTS, 3
+    reach_squared: torch.Tensor
 
     def __init__(self, network: Network, resolution: int, chunk: int) -> None:
         super().__init__(network, resolution)
@@ -39,9 +49,16 @@ class LocatingPolicy(Policy):
         self.inputs += ["memory", "camera_matrix"] if network.calibrated else ["memory"]
         self.locator = Locator(self.backbone, resolution, network.calibrated)
         self.mover = mlp(2 * 3 * EVENTS + 1, network.hidden, chunk * 4)
+        self.register_buffer("reach_squared", torch.tensor(REACH_M**2))
+        self.register_load_state_dict_pre_hook(_add_reach)  # type: ignore[no-untyped-call]
 
     def adapt(self, columns: Tensors, task: torch.Tensor) -> None:
+        """Take the workspace from the demos, and their reach if it is beyond the usual one."""
         self.locator.adapt(columns)
+        x, y = columns["events"][:, 0, :2].unbind(-1)
+        farthest = torch.hypot(x - BASE_X_M, y).max()
+        if farthest > REACH_M + _OVERSHOOT_M:
+            self.reach_squared.copy_(farthest**2)
 
     def forward(self, batch: Tensors) -> Tensors:
         places, confidence = self.locator(self._features(batch), batch)
@@ -53,7 +70,7 @@ class LocatingPolicy(Policy):
         weight = weight * (1 - looks * (1 - weight.new_tensor(_KEPT)[:, None])) + added
         known = known + (places - known) * added / weight
         heights = self.locator.event_heights.expand(len(known), -1, -1)
-        events = torch.cat([_within_reach(known), heights], -1)
+        events = torch.cat([_within_reach(known, self.reach_squared), heights], -1)
         targets, close = self._move(events, batch["eef_position"], batch["gripper_width"])
         return {
             "targets": targets[:, :_TARGETS_PER_LOOK],
