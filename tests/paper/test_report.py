@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from viewshift.common.formats import EPISODES
-from viewshift.paper import settings
-from viewshift.paper.claims import estimate, verdict
+from viewshift.paper import settings, tables
+from viewshift.paper.claims import Estimate, estimate, verdict
 
 PAPER = Path(__file__).parents[2] / "paper"
 
@@ -42,6 +42,21 @@ def test_verdicts(tests, expected):
     assert verdict(claim, [estimate(test, data) for test in claim.tests]) == expected
 
 
+@pytest.mark.parametrize(
+    ("bound", "low", "printed"),
+    [(0, -0.003, "-0.3"), (0, -1e-17, "0"), (0.5, 0.504, "50.4"), (0.5, 0.514, "51")],
+)
+def test_an_interval_is_not_rounded_onto_its_bound(bound, low, printed):
+    claim = settings.Claim(claim="", published="", tests={"of": "a", "above": bound})
+    row = tables.claims([(claim, [Estimate(0.7, low, 0.9)])])
+    assert f"70 [{printed}, 90]" in row.replace(r"\ensuremath{-}", "-")
+
+
+def test_round_off_decides_no_claim():
+    claim = settings.Claim(claim="", published="", tests={"of": "a", "above": 0})
+    assert verdict(claim, [Estimate(0.2, 0.1 + 0.2 - 0.3, 0.4)]) == "undecided"
+
+
 def test_the_other_quantities():
     placed = {"a": 80, "b": 40, "c": 60, "d": 20, "e": 0}
 
@@ -71,5 +86,5 @@ def test_the_prose_has_no_number_of_its_own():
     text = (
         (PAPER / "paper.tex").read_text().split(r"\begin{abstract}")[1].split(r"\begin{thebib")[0]
     )
-    layout = r"[\d.]+\\linewidth|\d+pt|L\{[\d.]+\}"
-    assert not re.findall(r"\d+", re.sub(layout, "", text))
+    no_figures = r"[\d.]+\\linewidth|\d+pt|L\{[\d.]+\}|DINOv2|crop_dinov2"
+    assert not re.findall(r"\d+", re.sub(no_figures, "", text))

@@ -55,7 +55,8 @@ def verdict(claim: Claim, estimates: list[Estimate | None]) -> str:
     for test, found in zip(claim.tests, estimates, strict=True):
         if found is None:
             return "not run"
-        ends = np.array([found.low, found.high])
+        # An end that is on the bound must not pass it through round-off.
+        ends = np.round([found.low, found.high], 12)
         inside = ends > test.above if test.above is not None else ends < test.below
         holds.append(inside.all())
         fails.append(np.isfinite(ends).all() and not inside.any())

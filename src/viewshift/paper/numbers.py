@@ -9,7 +9,7 @@ from viewshift.common.store import Json
 from viewshift.data.settings import PAPER_RESOLUTION
 from viewshift.evaluate.failures import FAILURES
 from viewshift.paper.claims import VERDICTS
-from viewshift.paper.records import select
+from viewshift.paper.records import rates_by_seed, select
 from viewshift.paper.settings import Run
 from viewshift.paper.tables import NOT_RUN, PAPERS_MODELS
 from viewshift.report.sheet import latex_text, percent
@@ -27,7 +27,6 @@ def numbers(
         "resolution": data["render"]["resolution"],
         "demos": data["demos"],
         "cameras": data["cameras"],
-        "steps": steps["weights"]["training"]["steps"],
         "batch": steps["weights"]["training"]["batch_size"],
         "widest": f"{widest:g}°",
         "episodes": f"{len(records):,}",
@@ -43,11 +42,27 @@ def numbers(
             values[f"{model}/{grid}{suffix}"] = (
                 NOT_RUN if part.empty else percent(part.place.mean())
             )
+    for model in {model for model, _, _ in plan}:
+        values |= {f"{model}/{key}": text for key, text in _training(records, model).items()}
     for layout, suffix in ("fixed", ""), ("scattered", "_scattered"):
         baselines = [select(records, model + suffix, "rotation") for model in PAPERS_MODELS]
         failures = pd.concat(baselines).query("not place").failure
         values |= {f"{layout}/{mode}": percent((failures == mode).mean()) for mode in FAILURES}
     return values
+
+
+def _training(records: pd.DataFrame, model: str) -> dict[str, str]:
+    """Return a model's steps and validation loss, and the range of its seeds' rates."""
+    own, rates = select(records, model, "rotation"), rates_by_seed(records, model)
+    if own.empty:
+        return dict.fromkeys(["steps", "loss", "seeds", "worst", "best"], NOT_RUN)
+    return {
+        "steps": f"{own.training_steps.max():,}",
+        "loss": f"{own.validation_loss.mean():.3f}",
+        "seeds": str(len(rates)),
+        "worst": percent(min(rates)),
+        "best": percent(max(rates)),
+    }
 
 
 def macros(values: dict[str, object]) -> str:

@@ -10,11 +10,12 @@ from viewshift.report.comparison import read_records
 
 
 def read_study(files: Sequence[Path]) -> pd.DataFrame:
-    """Return every episode, with its policy's `validation_loss`."""
+    """Return every episode, with its policy's `validation_loss` and `training_steps`."""
     parts = []
     for file in files:
         policy = EPISODES.check(file)["about"]["policy"]["about"]
-        parts.append(read_records(file).assign(validation_loss=policy["validation_loss"]))
+        training = {"validation_loss": policy["validation_loss"], "training_steps": policy["step"]}
+        parts.append(read_records(file).assign(**training))
     return pd.concat(parts, ignore_index=True)
 
 
@@ -24,3 +25,8 @@ def select(
     """Return a model's episodes on a grid, perhaps within a range of θ."""
     chosen = records[(records.model == model) & (records.grid == grid)]
     return chosen[chosen.theta_deg.between(*theta)] if theta else chosen
+
+
+def rates_by_seed(records: pd.DataFrame, model: str) -> list[float]:
+    """Return each of a model's training runs' rate of placing on the rotation grid."""
+    return list(select(records, model, "rotation").groupby("seed").place.mean())

@@ -6,7 +6,7 @@ import pandas as pd
 
 from viewshift.evaluate.failures import FAILURES
 from viewshift.paper.claims import Estimate, verdict
-from viewshift.paper.records import select
+from viewshift.paper.records import rates_by_seed, select
 from viewshift.paper.settings import Claim, Test
 from viewshift.report.companion_tables import FAILURE_HEADINGS
 from viewshift.report.comparison import outcomes
@@ -86,12 +86,12 @@ def overview(
     grids = ["rotation", "translation"] + ["plus"] * (layout == "scattered")
     rows = []
     for model in (model for model in layouts if layouts[model] == layout):
-        own = records[records.model == model]
         rates = [_ours(select(records, model, grid), "place") for grid in grids]
         rates[2:] = [rate.replace(NOT_RUN, "") for rate in rates[2:]]
-        needs = "".join(set(own.needs))
-        rows.append([labels[model], needs, str(own.seed.nunique()), *rates])
-    header = ["Model", "Needs", "Seeds", *(grid.capitalize() for grid in grids)]
+        needs = "".join(set(records.needs[records.model == model]))
+        seeds = ", ".join(percent(rate)[:-1] for rate in rates_by_seed(records, model))
+        rows.append([labels[model], needs, seeds, *rates])
+    header = ["Model", "Needs", "Rotation, by seed", *(grid.capitalize() for grid in grids)]
     text = f"Episodes placed in the {layout} layout, in percent, with 95% intervals."
     return _sheet(layout, text, header, [rows])
 
@@ -127,14 +127,18 @@ def claims(decided: Sequence[tuple[Claim, list[Estimate | None]]]) -> str:
 def _test_line(test: Test, found: Estimate | None) -> str:
     is_share = test.quantity in ("rate", "named_failures")
 
+    limit = test.above if test.above is not None else test.below or 0
+
     def number(value: float) -> str:
-        text = f"{100 * value:.0f}" if is_share else f"{value:.2f}".rstrip("0").rstrip(".")
-        return text.replace("-", "−")
+        scale, digits = (100, 0) if is_share else (1, 2)
+        # Rounding must not hide on which side of its bound a value lies.
+        digits += round(scale * value, digits) == round(scale * limit, digits)
+        return f"{round(scale * value, digits):zg}".replace("-", "−")
 
     name = _QUANTITIES.get(test.quantity) or " − ".join(filter(None, [*test.of, test.minus]))
     where = " (T)" if test.grid == "translation" else ""
     if test.theta:
         where = " (θ {})".format("–".join(dict.fromkeys(f"{end:g}°" for end in test.theta)))
-    bound = f"> {number(test.above)}" if test.above is not None else f"< {number(test.below or 0)}"
+    bound = f"{'<' if test.above is None else '>'} {number(limit)}"
     result = f": {number(found.value)} [{number(found.low)}, {number(found.high)}]" if found else ""
     return latex_text(f"{name}{where} {bound}{result}")
