@@ -1,0 +1,44 @@
+"""The counts in the README and the docs are those of the committed records."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def records():
+    return pd.concat(map(pd.read_csv, ROOT.glob("paper/data/episodes/*/*/*.csv")))
+
+
+def rows(page, header):
+    """Return the cells of the table that begins with `header`, by each row's first name."""
+    table = (ROOT / page).read_text().split(header)[1].split("\n\n")[0]
+    found = re.findall(r"^\| `(\w+)`[^|]*\|(.*)\|$", table, re.MULTILINE)
+    assert len(found) == len(table.splitlines()) - 2 > 0
+    return {name: [cell.strip() for cell in cells.split("|")] for name, cells in found}
+
+
+def placed(records):
+    return ", ".join(map(str, (records.outcome == "place").groupby(records.seed).sum()))
+
+
+def test_the_readmes_table(records):
+    published = pd.read_csv(ROOT / "paper/data/published-rotation.csv")
+    theirs = published.groupby("augmentation").successes.sum().astype(str)
+    for name, cells in rows("README.md", "| policy | published").items():
+        own = records[records.model.str.fullmatch(f"{name}(_fixed|_scattered)?")]
+        own = own[own.grid == "rotation"]
+        ours = [placed(own[own.layout == layout]) for layout in ("fixed", "scattered")]
+        assert cells == [theirs.get(name, ""), *ours], name
+
+
+def test_the_recipes_table(records):
+    for name, cells in rows("docs/recipes.md", "| model | rotation").items():
+        own = records[records.model == name]
+        rotation, translation = own[own.grid == "rotation"], own[own.grid == "translation"]
+        parts = rotation, rotation[rotation.theta_deg == 25], translation
+        assert cells[:3] == list(map(placed, parts)), name
