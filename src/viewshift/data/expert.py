@@ -1,13 +1,13 @@
 """A scripted expert: above the rim, down, close, lift, carry, lower, open."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
 from viewshift.data.settings import Expert
 from viewshift.sim.goal import Goal
-from viewshift.sim.rim import BASE_X_M, REACH_M
+from viewshift.sim.rim import BASE_X_M, OVERSHOOT_M, REACH_M
 from viewshift.sim.servo import servo
 from viewshift.sim.settings import Servo
 from viewshift.sim.simulator import Simulator
@@ -18,6 +18,9 @@ _RELEASE = Servo(min_steps=9, max_steps=9)
 _DROP_HEIGHT_M = np.array([0, 0, 0.012])
 _HIGH_M = 0.05
 """For a bowl this far above the plate, the hand climbs before it travels, and travels level."""
+_STALL_STEPS, _STALL_M = 4, 0.003
+_TURNS_RAD = np.radians(np.arange(31))
+"""How far round the rim a grasp may move. The fingers need the bowl's wall to lie across them."""
 
 
 def expert_actions(
@@ -27,25 +30,50 @@ def expert_actions(
     goal = Goal(sim)
 
     def above(point: FloatArray) -> FloatArray:
-        return point + [0, 0, expert.hover_m] + rng.uniform(-1, 1, 3) * expert.via_noise_m
+        via = point + [0, 0, expert.hover_m] + rng.uniform(-1, 1, 3) * expert.via_noise_m
+        via[0] = min(via[0], BASE_X_M + np.sqrt(REACH_M**2 - via[1] ** 2))
+        return via
 
-    grasp = goal.bowl_position + sim.description.grasp_m
+    grasp = _grasp(goal.bowl_position, sim.description.grasp_m)
     grasp += rng.uniform(-1, 1, 3) * expert.grasp_noise_m
-    if not sim.description.clutter_bodies:
-        grasp[0] = min(grasp[0], BASE_X_M + np.sqrt(REACH_M**2 - grasp[1] ** 2))
     squeeze = Servo(min_steps=expert.close_steps, max_steps=expert.close_steps)
     is_high = grasp[2] > goal.plate_position[2] + sim.description.grasp_m[2] + _HIGH_M
     hover = above(grasp)
     if is_high:
-        yield from servo(sim, np.append(sim.eef_position[:2], hover[2]), False, _PASS)
-    yield from servo(sim, hover, False, _PASS)
-    yield from servo(sim, grasp, False, _ARRIVE)
+        yield from _go(sim, np.append(sim.eef_position[:2], hover[2]), False, _PASS)
+    yield from _go(sim, hover, False, _PASS)
+    yield from _go(sim, grasp, False, _ARRIVE)
     yield from servo(sim, grasp, True, squeeze)
-    yield from servo(sim, above(grasp), True, _PASS)
+    yield from _go(sim, above(grasp), True, _PASS)
     release = goal.plate_position + (sim.eef_position - goal.bowl_position) + _DROP_HEIGHT_M
     hover = above(release)
     if is_high:
-        yield from servo(sim, np.append(hover[:2], sim.eef_position[2]), True, _PASS)
-    yield from servo(sim, hover, True, _PASS)
-    yield from servo(sim, release, True, _ARRIVE)
+        yield from _go(sim, np.append(hover[:2], sim.eef_position[2]), True, _PASS)
+    yield from _go(sim, hover, True, _PASS)
+    yield from _go(sim, release, True, _ARRIVE)
     yield from servo(sim, release, False, _RELEASE)
+
+
+def _grasp(bowl: FloatArray, offset_m: Sequence[float]) -> FloatArray:
+    """Return the point on the rim: at `offset_m`, or further round if that brings it in reach."""
+    x, y, z = offset_m
+    for turn in np.sign(y) * _TURNS_RAD:
+        cos, sin = np.cos(turn), np.sin(turn)
+        grasp = bowl + [cos * x - sin * y, sin * x + cos * y, z]
+        if np.hypot(grasp[0] - BASE_X_M, grasp[1]) <= REACH_M + OVERSHOOT_M:
+            return grasp
+    return bowl + offset_m
+
+
+def _go(sim: Simulator, target: FloatArray, close: bool, settings: Servo) -> Iterator[FloatArray]:
+    """Servo to `target`, or as near as the arm gets.
+
+    Waiting there until time is up would label one state "stay" many times and "go on" once.
+    A policy has no clock, so it would stay for ever.
+    """
+    gaps = []
+    for action in servo(sim, target, close, settings):
+        gaps.append(np.linalg.norm(target - sim.eef_position))
+        if len(gaps) > 2 * _STALL_STEPS and gaps[-1 - _STALL_STEPS] - gaps[-1] < _STALL_M:
+            return
+        yield action

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from viewshift.common.arrays import BoolArray, FloatArray, IntArray
 from viewshift.common.progress import progress
 from viewshift.common.seeds import stream
 from viewshift.common.store import Json
@@ -17,17 +18,21 @@ from viewshift.data.settings import Frames
 from viewshift.geometry.camera import Camera, transform
 from viewshift.sim.render import Renderer
 
+_STILL_M, _STILL_FINGERS_M = 0.001, 0.0002
+_LONGEST_PAUSE_STEPS = 9
+
 
 def samples(demo: Demo, frames: Frames) -> dict[str, NDArray[Any]]:
     """Return a demo's samples, a row a frame. Targets lie at the next frames, the last repeated.
 
-    `events` are the gripper's positions when it closes and when it opens again.
+    `events` are the gripper's positions when it closes on what it carries, and when it lets go.
     """
-    steps = np.arange(0, len(demo.actions), frames.stride)
-    ahead = steps[:, None] + frames.stride * np.arange(1, frames.chunk + 1)
-    ahead = ahead.clip(max=len(demo.actions))
-    closing = demo.actions[:, 6] > 0
-    event_steps = np.array([closing.argmax(), len(closing) - closing[::-1].argmax()])
+    closing, kept = demo.actions[:, 6] > 0, _without_pauses(demo)
+    places = np.arange(0, len(kept), frames.stride)
+    steps = kept[places]
+    ahead = places[:, None] + frames.stride * np.arange(1, frames.chunk + 1)
+    ahead = kept[ahead.clip(max=len(kept)) - 1] + 1
+    event_steps = _carry(closing, demo.eef_position)
     return {
         "step": steps,
         "eef_position": demo.eef_position[steps],
@@ -37,6 +42,34 @@ def samples(demo: Demo, frames: Frames) -> dict[str, NDArray[Any]]:
         "events": np.tile(demo.eef_position[event_steps], (len(steps), 1, 1)),
         "pending": steps[:, None] <= event_steps,
     }
+
+
+def _without_pauses(demo: Demo) -> IntArray:
+    """Return the steps to learn from. A long pause would teach a policy to stay for ever."""
+    kept, since = [], 0
+    closing = demo.actions[:, 6] > 0
+    for step in range(len(closing)):
+        if (
+            np.linalg.norm(demo.eef_position[step + 1] - demo.eef_position[since]) > _STILL_M
+            or abs(demo.gripper_width[step + 1] - demo.gripper_width[since]) > _STILL_FINGERS_M
+            or closing[step] != closing[since]
+        ):
+            since = step
+        if step - since < _LONGEST_PAUSE_STEPS:
+            kept.append(step)
+    return np.array(kept)
+
+
+def _carry(closing: BoolArray, positions: FloatArray) -> IntArray:
+    """Return the first step of the grasp that ends furthest from its start, and the step after it.
+
+    Any other grasp failed, or only set the bowl right.
+    """
+    grasps = np.flatnonzero(np.diff(closing, prepend=False, append=False)).reshape(-1, 2)
+    if not len(grasps):
+        return np.array([0, len(closing)])
+    carried_m = np.linalg.norm(np.diff(positions[grasps, :2], axis=1), axis=-1)
+    return np.array(grasps[carried_m.argmax()])
 
 
 def render_cache(

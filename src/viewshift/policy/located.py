@@ -9,7 +9,7 @@ from viewshift.policy.base import OPEN_WIDTH_M, Policy, mlp
 from viewshift.policy.locator import EVENTS, Locator
 from viewshift.policy.settings import Network
 from viewshift.policy.tensors import Tensors
-from viewshift.sim.rim import BASE_X_M, REACH_M
+from viewshift.sim.rim import BASE_X_M, OVERSHOOT_M, REACH_M
 
 _REACH_M = 0.1
 _TARGETS_PER_LOOK = 2
@@ -18,8 +18,6 @@ _KEPT = 0.3, 0.9
 _OPEN_SHARE = 0.9
 _NOISY_COPIES = 8
 _DETOUR_M, _JITTER_M = 0.04, 0.002
-_OVERSHOOT_M = 0.01
-"""How far a demo that aims at the limit of the arm's reach may pass it."""
 
 
 def _within_reach(places: torch.Tensor, reach_squared: torch.Tensor) -> torch.Tensor:
@@ -57,7 +55,7 @@ class LocatingPolicy(Policy):
         self.locator.adapt(columns)
         x, y = columns["events"][:, 0, :2].unbind(-1)
         farthest = torch.hypot(x - BASE_X_M, y).max()
-        if farthest > REACH_M + _OVERSHOOT_M:
+        if farthest > REACH_M + OVERSHOOT_M:
             self.reach_squared.copy_(farthest**2)
 
     def forward(self, batch: Tensors) -> Tensors:

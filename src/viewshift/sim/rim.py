@@ -9,3 +9,5 @@ CLUTTERED_GRASPS_M = {1: (0, 0.045, 0.025), 4: (-0.03, 0.035, 0.04), 6: (0, 0.04
 BASE_X_M = -0.66
 REACH_M = 0.745
 """A grasp further from the arm's base straightens the elbow, which the controller can't undo."""
+OVERSHOOT_M = 0.01
+"""How far a grasp at the limit of that reach may pass it."""
