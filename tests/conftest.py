@@ -8,10 +8,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import reduce
 from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
 # These crash a process that already has a Mesa context, so they come before any test's.
@@ -44,6 +46,7 @@ class Workspace:
     def __init__(self, root):
         self.root, self.results = root, root / "results/smoke"
         self.env = os.environ | {"PYTHONPATH": str(root / "site")}
+        self.presets = []
         self.package = root / "site/viewshift"
         # Test workers take turns at a study that they share.
         self.turn = FileLock(root.with_name(f"{root.name}.lock"), is_singleton=True)
@@ -58,7 +61,7 @@ class Workspace:
         return other
 
     def command(self, *targets, options=(), presets=(), cores=2):
-        files = ["config/smoke.yaml", *presets]
+        files = ["config/smoke.yaml", *self.presets, *presets]
         paths = [f"results/smoke/{t}" if "/" in t else t for t in targets]
         start = [sys.executable, "-m", "snakemake", "--cores", str(cores), "--configfile", *files]
         return [*start, *options, "--", *paths] if paths else [*start, *options]
@@ -79,6 +82,22 @@ class Workspace:
         assert not (check and done.returncode), done.stdout[-6000:]
         return done
 
+    def start(self, *targets, **arguments):
+        """Start Snakemake in a process group of its own."""
+        pipes = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+        }
+        command = self.command(*targets, **arguments)
+        return subprocess.Popen(
+            command, cwd=self.root, env=self.env, text=True, start_new_session=True, **pipes
+        )
+
+    def ran(self, *targets, **arguments):
+        """Run Snakemake, and return the rules of which it started a job."""
+        return set(re.findall(r"rule (\w+):", self.run(*targets, **arguments).stdout))
+
     def build(self, target):
         self.run(target)
         return self.results / target
@@ -98,6 +117,56 @@ class Workspace:
         with self.turn:
             shutil.copytree(self.root, root, copy_function=copy, symlinks=True)
         return Workspace(root)
+
+
+class Mine(Workspace):
+    """A new study with scenes and caches. Its table `mine` has a user's policy at two cameras."""
+
+    def __init__(self, root, source):
+        super().__init__(root)
+        with source.turn:
+            for name in "config", "profiles", "examples":
+                shutil.copytree(source.root / name, root / name)
+            for name in "scenes", "demos", "caches", "backbones":
+                shutil.copytree(source.results / name, self.results / name, copy_function=os.link)
+        shutil.copy(source.root / "Snakefile", root)
+        shutil.copy(Path(__file__).with_name("faulty_policy.py"), root / "policy.py")
+        (root / "site").symlink_to(source.root / "site")
+        self.presets = ["mine.yaml"]
+        policy = {"class": "policy.py:Faulty", "checkpoint": "examples/policy/waypoints.json"}
+        self.config = {
+            "grids": {"two": {"poses": [{}, {"dx_m": 0.1}]}},
+            "models": {"own": {"policy": policy}, "blind": {"training": {"steps": 5}}},
+            "tables": {
+                name: {"kind": "translation", "grid": "two", "models": model}
+                for name, model in {"mine": "own", "trained": "blind"}.items()
+            },
+        }
+        self.set("models.own.policy.options.gain", 14)
+
+    def set(self, key, value):
+        *parents, last = key.split(".")
+        reduce(lambda part, name: part.setdefault(name, {}), parents, self.config)[last] = value
+        (self.root / "mine.yaml").write_text(json.dumps(self.config))
+
+    def edit(self, name, old, new):
+        assert old in (text := (self.root / name).read_text())
+        (self.root / name).write_text(text.replace(old, new))
+
+    def fail(self, statement, episode=0):
+        """Have the policy run `statement` before that episode of each job; with None, nothing."""
+        self.env["FAULT"] = f"{episode} {statement}" if statement else ""
+
+    def successes(self, **arguments):
+        self.run("tables/mine.tex", **arguments)
+        return pd.read_csv(self.results / "tables/mine.csv").place.item()
+
+    def episodes_begun(self):
+        """Return how many episodes the policy has begun since this was last asked."""
+        (tally := self.root / "tally").touch()
+        count = tally.stat().st_size
+        tally.unlink()
+        return count
 
 
 @pytest.fixture(scope="session")
@@ -153,6 +222,20 @@ def scratch(smoke, worker_id):
 
 
 @pytest.fixture(scope="session")
+def new_study(workspace):
+    caches = [f"caches/fixed/translation_vp/{split}.h5" for split in ("train", "validation")]
+    others = "scenes/task.safetensors", "backbones/resnet18.tv_in1k.safetensors"
+    workspace.run("scenes/fixed/reduced-56.mjb", *caches, *others)
+    return lambda root: Mine(root, workspace)
+
+
+@pytest.fixture
+def mine(new_study, tmp_path):
+    yield new_study(tmp_path / "study")
+    shutil.rmtree(tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
 def simulators(workspace):
     paths = {name: f"scenes/{name}/physics.mjb" for name in ("fixed", "scattered")}
     workspace.run(*paths.values())
@@ -182,7 +265,10 @@ def stock_task():
 
 @pytest.fixture(scope="session")
 def libero_file(stock_task, tmp_path_factory):
-    """Seven short demos, recorded through stock LIBERO in the layout of its create_dataset.py."""
+    """Seven short demos, recorded through stock LIBERO in the layout of its create_dataset.py.
+
+    To keep them short, the last state of each has the bowl put on the plate.
+    """
     path, env = (
         tmp_path_factory.mktemp("libero") / "demos.hdf5",
         stock_task.make_env(64, hard_reset=False),
@@ -203,6 +289,11 @@ def libero_file(stock_task, tmp_path_factory):
             for action in actions:
                 states.append(env.get_sim_state())
                 seen.append(env.step(action)[0])
+            bowl, plate = (
+                1 + env.sim.model.get_joint_qpos_addr(f"{name}_1_joint0")[0]
+                for name in ("akita_black_bowl", "plate")
+            )
+            states[-1][bowl : bowl + 3] = states[-1][plate : plate + 3] + [0, 0, 0.01]
             demo = data.create_group(f"demo_{number}")
             demo.attrs["model_file"] = env.sim.model.get_xml()
             demo["states"], demo["actions"] = states, actions

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 import yaml
-
 from viewshift.study.code import imported_files
 
 ROOT = Path(__file__).parents[2]

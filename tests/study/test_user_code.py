@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-
 from viewshift.study.digests import digest
 
 FILES = {

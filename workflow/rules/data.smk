@@ -1,9 +1,9 @@
 rule record_demos:
     """Run the scripted expert, and keep the trajectories that succeed."""
     input:
-        **reads(physics=scene_of("{layout}", "physics")),
+        reads("record_demos"),
     output:
-        **stores(demos=demos_of("{layout}", "{split}", "{demos}")),
+        **writes("record_demos"),
     log:
         f"{OUT}/logs/record_demos/{{layout}}/{{split}}/{{demos}}.log",
     benchmark:
@@ -14,15 +14,7 @@ rule record_demos:
         mem_mb=growing(1000),
         runtime=growing(lambda w: demands.demos_minutes(int(w.demos))),
     params:
-        **job(
-            "record_demos",
-            lambda w: dict(
-                layout=STUDY.layouts[w.layout],
-                expert=STUDY.expert,
-                split=w.split,
-                count=w.demos,
-            ),
-        ),
+        launch=launcher("record_demos"),
     shell:
         SCRIPT
 
@@ -30,9 +22,9 @@ rule record_demos:
 rule import_demos:
     """Read the states and fixtures of a data set's LIBERO file."""
     input:
-        **reads(physics=scene_of("{layout}", "physics")),
+        reads("import_demos"),
     output:
-        **stores(demos=f"{OUT}/demos/{{layout}}/{{dataset}}/{{split}}.h5"),
+        **writes("import_demos"),
     log:
         f"{OUT}/logs/import_demos/{{layout}}/{{dataset}}/{{split}}.log",
     benchmark:
@@ -45,11 +37,7 @@ rule import_demos:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        **job(
-            "import_demos",
-            lambda w: arguments.demo_file(STUDY, w.dataset, w.split),
-            file=lambda w: STUDY.datasets[w.dataset].file,
-        ),
+        launch=launcher("import_demos"),
     shell:
         SCRIPT
 
@@ -57,9 +45,9 @@ rule import_demos:
 rule render_cache:
     """Render demos from a data set's cameras."""
     input:
-        unpack(cache_inputs),
+        reads("render_cache"),
     output:
-        **stores(cache=f"{OUT}/caches/{{layout}}/{{dataset}}/{{split}}.h5"),
+        **writes("render_cache"),
     log:
         f"{OUT}/logs/render_cache/{{layout}}/{{dataset}}/{{split}}.log",
     benchmark:
@@ -70,14 +58,6 @@ rule render_cache:
         mem_mb=growing(1500),
         runtime=growing(lambda w: demands.cache_minutes(STUDY, w.dataset)),
     params:
-        **job(
-            "render_cache",
-            lambda w: dict(
-                poses=arguments.dataset_poses(STUDY, w.dataset),
-                views=STUDY.datasets[w.dataset].views,
-                frames=STUDY.frames,
-                render=STUDY.render,
-            ),
-        ),
+        launch=launcher("render_cache"),
     shell:
         SCRIPT

@@ -1,9 +1,9 @@
 rule roll_out:
     """Run the episodes of one camera cell, or of a whole grid for a blind model."""
     input:
-        unpack(rollout_inputs),
+        reads("roll_out"),
     output:
-        recording=RECORDING,
+        **writes("roll_out"),
     log:
         f"{OUT}/logs/roll_out/{{model}}/seed{{seed}}/{{grid}}/{{cell}}.log",
     benchmark:
@@ -17,7 +17,7 @@ rule roll_out:
         runtime=growing(rollout_minutes),
         turn=1,  # See profiles/slurm.
     params:
-        **job("roll_out", rollout_settings),
+        launch=launcher("roll_out"),
     shell:
         SCRIPT
 
@@ -25,9 +25,9 @@ rule roll_out:
 rule roll_out_external:
     """Run a policy of the user's on some cells. A cluster does not group these: each may need a GPU."""
     input:
-        unpack(rollout_inputs),
+        reads("roll_out_external"),
     output:
-        recording=RECORDING,
+        **writes("roll_out_external"),
     log:
         f"{OUT}/logs/roll_out_external/{{model}}/seed{{seed}}/{{grid}}/{{cell}}.log",
     benchmark:
@@ -45,7 +45,7 @@ rule roll_out_external:
         gpu=lambda w: STUDY.external[w.model].resources.gpu,
         runtime=growing(rollout_minutes),
     params:
-        **job("roll_out_external", rollout_settings, entry=external_entry),
+        launch=launcher("roll_out_external"),
     shell:
         SCRIPT
 
@@ -53,9 +53,9 @@ rule roll_out_external:
 rule collect_episodes:
     """Gather a grid's episodes into one CSV file, and name each failure."""
     input:
-        recordings=lambda w: recordings_of(w.model, w.seed, w.grid),
+        reads("collect_episodes"),
     output:
-        **stores(episodes=f"{OUT}/episodes/{{model}}/seed{{seed}}/{{grid}}.csv"),
+        **writes("collect_episodes"),
     log:
         f"{OUT}/logs/collect_episodes/{{model}}/seed{{seed}}/{{grid}}.log",
     benchmark:
@@ -67,8 +67,6 @@ rule collect_episodes:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        **job(
-            "collect_episodes", lambda w: arguments.collection(STUDY, w.model, int(w.seed), w.grid)
-        ),
+        launch=launcher("collect_episodes"),
     shell:
         SCRIPT

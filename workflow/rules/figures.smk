@@ -1,14 +1,9 @@
 rule plot_results:
     """Draw one figure of a table."""
     input:
-        episodes=lambda w: episodes_of(w.table),
+        reads("plot_results"),
     output:
-        pdf=f"{OUT}/figures/{{table}}/{{plot}}.pdf",
-        png=report(
-            f"{OUT}/figures/{{table}}/{{plot}}.png",
-            category="Figures",
-            labels={"of": "{table}", "figure": "{plot}"},
-        ),
+        **writes("plot_results", "Figures", of="{table}", figure="{plot}"),
     log:
         f"{OUT}/logs/plot_results/{{table}}/{{plot}}.log",
     benchmark:
@@ -20,14 +15,7 @@ rule plot_results:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        **job(
-            "plot_results",
-            lambda w: dict(
-                subject=arguments.subject(STUDY, w.table, caption=False),
-                plot=w.plot,
-                look=STUDY.style,
-            ),
-        ),
+        launch=launcher("plot_results"),
     shell:
         SCRIPT
 
@@ -35,14 +23,9 @@ rule plot_results:
 rule draw_picture:
     """Draw a figure that shows the scene, at 448 px and stock detail."""
     input:
-        **picture_inputs(),
+        reads("draw_picture"),
     output:
-        pdf=f"{OUT}/figures/{{picture}}.pdf",
-        png=report(
-            f"{OUT}/figures/{{picture}}.png",
-            category="Figures",
-            labels={"of": "scene", "figure": "{picture}"},
-        ),
+        **writes("draw_picture", "Figures", of="scene", figure="{picture}"),
     log:
         f"{OUT}/logs/draw_picture/{{picture}}.log",
     benchmark:
@@ -53,7 +36,7 @@ rule draw_picture:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        **job("draw_picture", lambda w: arguments.picture(STUDY, w.picture)),
+        launch=launcher("draw_picture"),
     shell:
         SCRIPT
 
@@ -61,10 +44,9 @@ rule draw_picture:
 rule film_expert:
     """Film one demo."""
     input:
-        **picture_inputs(),
+        reads("film_expert"),
     output:
-        video=f"{OUT}/videos/expert.webm",
-        _page=report(f"{OUT}/videos/expert.html", category="Videos", labels={"video": "expert"}),
+        **writes("film_expert", "Videos", video="expert"),
     log:
         f"{OUT}/logs/film_expert.log",
     benchmark:
@@ -75,7 +57,7 @@ rule film_expert:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        **job("film_expert"),
+        launch=launcher("film_expert"),
     shell:
         SCRIPT
 
@@ -83,20 +65,19 @@ rule film_expert:
 rule film_episode:
     """Replay a recorded episode, with the predicted targets drawn in."""
     input:
-        unpack(video_inputs),
+        reads("film_episode"),
     output:
-        video=f"{OUT}/videos/{EPISODE}.webm",
-        _page=report(f"{OUT}/videos/{EPISODE}.html", category="Videos", labels={"video": EPISODE}),
+        **writes("film_episode", "Videos", video=paths.EPISODE),
     log:
-        f"{OUT}/logs/film_episode/{EPISODE}.log",
+        f"{OUT}/logs/film_episode/{paths.EPISODE}.log",
     benchmark:
-        f"{OUT}/timings/film_episode/{EPISODE}.tsv"
+        f"{OUT}/timings/film_episode/{paths.EPISODE}.tsv"
     conda:
         ENVIRONMENT
     resources:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        **job("film_episode", lambda w: arguments.video(STUDY, w.grid, w.cell, int(w.episode))),
+        launch=launcher("film_episode"),
     shell:
         SCRIPT

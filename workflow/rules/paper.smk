@@ -1,67 +1,42 @@
 # Our replication report. Only a checkout has paper/, so only its Snakefile includes this.
 
 
-include: "paper_common.smk"
-
-
 rule records:
     """Run the whole measured study, and put each file under paper/data as it is finished."""
     input:
-        planned(f"{OUT}/kept/{RUN}.json"),
+        built(ReportGraph.kept),
 
 
 rule keep_records:
     """Copy one episodes file to paper/data. No rule may own the copy, or the report would remake it."""
     input:
-        unpack(measured_episodes),
+        reads("keep_records"),
     output:
-        receipt=f"{OUT}/kept/{RUN}.json",
+        **writes("keep_records"),
     log:
-        f"{OUT}/logs/keep_records/{RUN}.log",
+        f"{OUT}/logs/keep_records/{paths.RUN}.log",
     priority: 2
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        **job("keep_records", kept=lambda w: f"paper/data/episodes/{RUN.format(**w)}.csv"),
+        launch=launcher("keep_records"),
     shell:
         SCRIPT
 
 
 rule write_report:
-    """Test the claims, and write the report's numbers, tables and plots."""
+    """Test the claims, and typeset the report with its numbers, tables and plots."""
     input:
-        episodes=report_records,
-        published=expand("paper/data/published-{grid}.csv", grid=["rotation", "translation"]),
+        reads("write_report"),
     output:
-        folder=directory(f"{OUT}/paper/parts"),
+        **writes("write_report"),
     log:
         f"{OUT}/logs/write_report.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        **job("write_report", report_settings),
+        launch=launcher("write_report"),
     shell:
         SCRIPT
-
-
-rule typeset_report:
-    input:
-        tex="paper/paper.tex",
-        parts=rules.write_report.output.folder,
-        picture=f"{OUT}/figures/distribution_overview.pdf",
-    output:
-        "paper/paper.pdf",
-    log:
-        f"{OUT}/logs/typeset_report.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        folder=lambda wildcards, input: Path(input.parts).parent,
-        search=lambda wildcards, input: f"{input.parts}:{Path(input.picture).parent}:",
-    shell:
-        "TEXINPUTS={params.search:q} latexmk -g -pdf -interaction=nonstopmode -halt-on-error"
-        " -outdir={params.folder:q} {input.tex:q} > {log:q} 2>&1"
-        " && cp {params.folder:q}/paper.pdf {output:q}"

@@ -1,9 +1,9 @@
 rule embed_task:
     """Compute the CLIP embedding of the task's instruction."""
     input:
-        **reads(source=f"{OUT}/scenes/task.xml"),
+        reads("embed_task"),
     output:
-        **stores(embedding=f"{OUT}/scenes/task.safetensors"),
+        **writes("embed_task"),
     log:
         f"{OUT}/logs/embed_task.log",
     benchmark:
@@ -15,15 +15,17 @@ rule embed_task:
         mem_mb=growing(3000),
         runtime=growing(10),
     params:
-        **job("embed_task"),
+        launch=launcher("embed_task"),
     shell:
         SCRIPT
 
 
 rule fetch_backbone:
     """Download a pretrained timm model."""
+    input:
+        reads("fetch_backbone"),
     output:
-        **stores(backbone=f"{OUT}/backbones/{{backbone}}.safetensors"),
+        **writes("fetch_backbone"),
     log:
         f"{OUT}/logs/fetch_backbone/{{backbone}}.log",
     benchmark:
@@ -35,7 +37,7 @@ rule fetch_backbone:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        **job("fetch_backbone", lambda w: dict(name=w.backbone, resolution=STUDY.render.resolution)),
+        launch=launcher("fetch_backbone"),
     shell:
         SCRIPT
 
@@ -43,9 +45,9 @@ rule fetch_backbone:
 rule train_policy:
     """Train one model with one seed. An interrupted run resumes."""
     input:
-        unpack(training_inputs),
+        reads("train_policy"),
     output:
-        **stores(weights=f"{OUT}/policies/{{model}}/seed{{seed}}/weights.safetensors"),
+        **writes("train_policy"),
     log:
         f"{OUT}/logs/train_policy/{{model}}/seed{{seed}}.log",
     benchmark:
@@ -61,7 +63,7 @@ rule train_policy:
         gpu=lambda w: demands.training_gpus(STUDY, w.model),
         runtime=growing(lambda w: demands.training_minutes(STUDY, w.model)),
     params:
-        **job("train_policy", lambda w: arguments.training(STUDY, w.model, int(w.seed))),
+        launch=launcher("train_policy"),
     shell:
         SCRIPT
 
@@ -69,9 +71,9 @@ rule train_policy:
 rule export_policy:
     """Write a checkpoint as an ONNX graph."""
     input:
-        unpack(export_inputs),
+        reads("export_policy"),
     output:
-        **stores(policy=f"{OUT}/policies/{{model}}/seed{{seed}}/policy.onnx"),
+        **writes("export_policy"),
     log:
         f"{OUT}/logs/export_policy/{{model}}/seed{{seed}}.log",
     benchmark:
@@ -82,6 +84,6 @@ rule export_policy:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        **job("export_policy", lambda w: arguments.export(STUDY, w.model)),
+        launch=launcher("export_policy"),
     shell:
         SCRIPT

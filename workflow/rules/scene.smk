@@ -1,7 +1,9 @@
 rule fetch_assets:
     """Fill the user's cache with LIBERO's meshes and textures."""
+    input:
+        reads("fetch_assets"),
     output:
-        receipt=f"{OUT}/scenes/assets.json",
+        **writes("fetch_assets"),
     log:
         f"{OUT}/logs/fetch_assets.log",
     benchmark:
@@ -13,7 +15,7 @@ rule fetch_assets:
         mem_mb=growing(1000),
         runtime=growing(30),
     params:
-        **job("fetch_assets", folder=STUDY.assets.folder),
+        launch=launcher("fetch_assets"),
     shell:
         SCRIPT
 
@@ -21,9 +23,9 @@ rule fetch_assets:
 rule compile_task:
     """Let LIBERO build the scene."""
     input:
-        _receipt=rules.fetch_assets.output.receipt,
+        reads("compile_task"),
     output:
-        **stores(source=f"{SCENES}task.xml"),
+        **writes("compile_task"),
     log:
         f"{OUT}/logs/compile_task/{{task}}scene.log",
     benchmark:
@@ -35,7 +37,7 @@ rule compile_task:
         mem_mb=growing(3000),
         runtime=growing(10),
     params:
-        **job("compile_task", task_settings, folder=STUDY.assets.folder),
+        launch=launcher("compile_task"),
     shell:
         SCRIPT
 
@@ -43,9 +45,9 @@ rule compile_task:
 rule build_physics:
     """Compile a layout's model for stepping."""
     input:
-        **reads(source=rules.compile_task.output.source),
+        reads("build_physics"),
     output:
-        **stores(physics=f"{SCENES}{{layout}}/physics.mjb"),
+        **writes("build_physics"),
     log:
         f"{OUT}/logs/build_physics/{{task}}{{layout}}.log",
     benchmark:
@@ -56,11 +58,7 @@ rule build_physics:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        **job(
-            "build_physics",
-            lambda w: dict(clutter=not STUDY.layouts[w.layout].scatter),
-            folder=STUDY.assets.folder,
-        ),
+        launch=launcher("build_physics"),
     shell:
         SCRIPT
 
@@ -68,9 +66,9 @@ rule build_physics:
 rule build_visuals:
     """Compile a layout's model for rendering, at stock or reduced detail."""
     input:
-        **reads(source=rules.compile_task.output.source),
+        reads("build_visuals"),
     output:
-        **stores(visuals=f"{SCENES}{{layout}}/{{detail}}.mjb"),
+        **writes("build_visuals"),
     log:
         f"{OUT}/logs/build_visuals/{{task}}{{layout}}/{{detail}}.log",
     benchmark:
@@ -81,15 +79,17 @@ rule build_visuals:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        **job("build_visuals", visual_settings, folder=STUDY.assets.folder),
+        launch=launcher("build_visuals"),
     shell:
         SCRIPT
 
 
 rule list_poses:
     """Write a grid's camera poses for people to read. No job depends on this file."""
+    input:
+        reads("list_poses"),
     output:
-        poses=f"{OUT}/poses/{{grid}}.csv",
+        **writes("list_poses"),
     log:
         f"{OUT}/logs/list_poses/{{grid}}.log",
     benchmark:
@@ -101,6 +101,6 @@ rule list_poses:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        **job("list_poses", lambda w: dict(grid=STUDY.grids[w.grid].plain())),
+        launch=launcher("list_poses"),
     shell:
         SCRIPT

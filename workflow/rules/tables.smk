@@ -1,15 +1,9 @@
 rule write_table:
     """Write a table in the paper's shape."""
     input:
-        episodes=lambda w: episodes_of(w.table),
+        reads("write_table"),
     output:
-        **stores(tex=f"{OUT}/tables/{{table}}.tex"),
-        _csv=f"{OUT}/tables/{{table}}.csv",
-        _html=report(
-            f"{OUT}/tables/{{table}}.html",
-            category="Tables",
-            labels={"table": "{table}", "part": "main"},
-        ),
+        **writes("write_table", "Tables", table="{table}"),
     log:
         f"{OUT}/logs/write_table/{{table}}.log",
     benchmark:
@@ -21,9 +15,7 @@ rule write_table:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        **job(
-            "write_table", lambda w: dict(subject=arguments.subject(STUDY, w.table, caption=True))
-        ),
+        launch=launcher("write_table"),
     shell:
         SCRIPT
 
@@ -31,9 +23,9 @@ rule write_table:
 rule write_companions:
     """Write a table's intervals, paired comparisons and failure modes."""
     input:
-        episodes=lambda w: episodes_of(w.table),
+        reads("write_companions"),
     output:
-        **companion_outputs(),
+        **writes("write_companions", "Tables", table="{table}"),
     log:
         f"{OUT}/logs/write_companions/{{table}}.log",
     benchmark:
@@ -45,9 +37,6 @@ rule write_companions:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        **job(
-            "write_companions",
-            lambda w: dict(subject=arguments.subject(STUDY, w.table, caption=False)),
-        ),
+        launch=launcher("write_companions"),
     shell:
         SCRIPT

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.sim.assets import verified_assets
 from viewshift.sim.pruning import physics_model
@@ -13,7 +12,3 @@ from viewshift.sim.source import load_source
 def main(physics: Path, source: Path, clutter: bool, folder: Path | None, provenance: Json) -> None:
     spec, description = load_source(source, verified_assets(folder), clutter)
     Scene(physics_model(spec), description).save(physics, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

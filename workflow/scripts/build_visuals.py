@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.sim.assets import verified_assets
 from viewshift.sim.detail import reduced_model
@@ -27,7 +26,3 @@ def main(
         else visual_model(spec)
     )
     Scene(model, description).save(visuals, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

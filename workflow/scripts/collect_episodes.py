@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.settings import Many
 from viewshift.common.store import Json
 from viewshift.evaluate.collect import collect
@@ -26,7 +25,3 @@ def main(
 ) -> None:
     labels = {"model": model, "seed": seed, "task": task, "layout": layout, "grid": grid_name}
     collect(episodes, recordings, labels, grid, trained_at, rules, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.sim.assets import verified_assets
 from viewshift.sim.compiler import compile_task
@@ -13,7 +12,3 @@ from viewshift.sim.source import save_source
 def main(source: Path, task: Task, folder: Path | None, provenance: Json) -> None:
     assets = verified_assets(folder)
     save_source(source, *compile_task(task, assets), assets, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from viewshift.common.arrays import Image
-from viewshift.common.job import run
 from viewshift.common.plugins import load
 from viewshift.data.demos import read_demos
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
@@ -44,7 +43,3 @@ def main(
         ),
     }
     style.save(draw[picture](), pdf, png)
-
-
-if __name__ == "__main__":
-    run(main)

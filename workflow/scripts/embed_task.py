@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from viewshift.common.formats import SOURCE
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.policy.language import embed_instruction
 from viewshift.policy.tensors import EMBEDDING, save_tensors
@@ -13,7 +12,3 @@ def main(embedding: Path, source: Path, provenance: Json) -> None:
     instruction = SOURCE.check(source)["about"]["instruction"]
     tensors = {"task": embed_instruction(instruction)}
     save_tensors(embedding, EMBEDDING, tensors, {"instruction": instruction}, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

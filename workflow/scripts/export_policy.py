@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.data.cache import Cache
 from viewshift.policy.export import export
@@ -10,7 +9,3 @@ from viewshift.policy.export import export
 
 def main(policy: Path, weights: Path, validation: Path, step: int, provenance: Json) -> None:
     export(policy, weights, step, Cache(validation), provenance)
-
-
-if __name__ == "__main__":
-    run(main)

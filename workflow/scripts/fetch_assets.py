@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import write_json
 from viewshift.sim.assets import stock_checksums, verified_assets
 
@@ -10,7 +9,3 @@ from viewshift.sim.assets import stock_checksums, verified_assets
 def main(receipt: Path, folder: Path | None) -> None:
     verified_assets(folder)
     write_json(receipt, {"verified_files": len(stock_checksums())})
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,14 +2,9 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.policy.pretrained import fetch_backbone
 
 
 def main(backbone: Path, name: str, resolution: int, provenance: Json) -> None:
     fetch_backbone(backbone, name, resolution, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

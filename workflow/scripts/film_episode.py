@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.data.settings import PAPER_RESOLUTION
 from viewshift.evaluate.records import read_episodes
 from viewshift.geometry.pose import Pose
@@ -18,7 +17,3 @@ def main(video: Path, visuals: Path, recording: Path, pose: Pose, number: int) -
     renderer = Renderer(Scene.load(visuals), PAPER_RESOLUTION)
     caption = f"{episode.cell}, episode {number}: {episode.score.outcome}. Circles are its targets."
     write_video(video, episode_frames(renderer, episode.trace, pose.camera()), caption)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.progress import progress
 from viewshift.data.demos import read_demos
 from viewshift.data.settings import PAPER_RESOLUTION
@@ -16,7 +15,3 @@ def main(video: Path, visuals: Path, demos: Path) -> None:
     renderer, states = Renderer(Scene.load(visuals), PAPER_RESOLUTION), read_demos(demos)[0].qpos
     frames = (renderer.render(qpos, STOCK) for qpos in progress(states[::STRIDE], "video frames"))
     write_video(video, frames, "The scripted expert.")
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.data.demos import write_demos
 from viewshift.data.libero_file import read_libero_demos
@@ -21,7 +20,3 @@ def main(
 ) -> None:
     read = read_libero_demos(file, Scene.load(physics), split, count, validation_count)
     write_demos(demos, read, {"demos": len(read)}, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

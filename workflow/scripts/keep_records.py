@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 from viewshift.common.formats import EPISODES
-from viewshift.common.job import run
 from viewshift.common.store import manifest_path, replacing, write_json
 
 
@@ -14,7 +13,3 @@ def main(receipt: Path, episodes: Path, kept: Path) -> None:
         with replacing(target) as scratch:
             shutil.copyfile(source, scratch)
     write_json(receipt, {"sha256": manifest["sha256"]})
-
-
-if __name__ == "__main__":
-    run(main)

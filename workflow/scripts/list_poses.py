@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 from scipy.spatial.transform import Rotation
 
-from viewshift.common.job import run
 from viewshift.common.store import replacing
 from viewshift.geometry.grid import Grid
 from viewshift.geometry.pose import PLACEMENT
@@ -20,7 +19,3 @@ def main(poses: Path, grid: Grid) -> None:
         rows.append({"cell": cell, **pose.model_dump(), **placement})
     with replacing(poses) as scratch:
         pd.DataFrame(rows).round(6).to_csv(scratch, index=False)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.settings import Many
 from viewshift.report import style
 from viewshift.report.comparison import Comparison
@@ -15,7 +14,3 @@ def main(
 ) -> None:
     style.use(look)
     style.save(DRAW[plot](Comparison(subject, episodes)), pdf, png)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.data.demos import record_demos
 from viewshift.data.settings import Expert, Split
@@ -21,7 +20,3 @@ def main(
     provenance: Json,
 ) -> None:
     record_demos(demos, Simulator(Scene.load(physics)), layout, expert, split, count, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

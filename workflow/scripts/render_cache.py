@@ -5,7 +5,6 @@ from pathlib import Path
 import mujoco
 
 from viewshift.common.errors import ViewshiftError
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.data.demos import read_demos
 from viewshift.data.frames import render_cache
@@ -42,7 +41,3 @@ def main(
     }
     cameras = [pose.camera() for pose in poses]
     render_cache(cache, trajectories, cameras, views, frames, renderer, about, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

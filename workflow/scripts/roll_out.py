@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.store import Json
 from viewshift.evaluate.cells import Evaluator
 from viewshift.evaluate.runner import GraphPolicy
@@ -17,11 +16,8 @@ def main(
     poses: list[Pose],
     trial: Trial,
     provenance: Json,
+    earlier: list[Path],
     visuals: Path | None = None,
 ) -> None:
     evaluator = Evaluator(GraphPolicy(policy, trial.render), physics, visuals, trial)
-    evaluator.record(recording, poses, provenance)
-
-
-if __name__ == "__main__":
-    run(main)
+    evaluator.record(recording, poses, provenance, earlier)

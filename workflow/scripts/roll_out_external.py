@@ -1,12 +1,14 @@
 """Run and record the episodes of one job for a policy of the user's."""
 
-from contextlib import ExitStack
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
+from functools import partial
 from pathlib import Path
 
 import mujoco
 
 from viewshift.common.gpus import one_visible_gpu
-from viewshift.common.job import run
 from viewshift.common.plugins import load
 from viewshift.common.store import Json
 from viewshift.evaluate.cells import Evaluator
@@ -27,6 +29,8 @@ def main(
     replan_steps: int | None,
     seed: int,
     provenance: Json,
+    earlier: list[Path],
+    unchanged: Callable[..., None],
 ) -> None:
     data = {"render": trial.model_dump()["render"], "mujoco": mujoco.__version__}
     with ExitStack() as stack:
@@ -34,14 +38,22 @@ def main(
             stack.enter_context(one_visible_gpu())
         # The policy loads before OpenGL starts, after which importing timm or Triton would crash.
         if entry.class_:
-            checkpoint = {"checkpoint": entry.checkpoint} if entry.checkpoint else {}
-            policy = load(entry.class_)(**checkpoint, **entry.options)
+            plugin = load(entry.class_)
+            # The path must hold wherever the policy changes its working folder to.
+            checkpoint = {"checkpoint": entry.checkpoint.absolute()} if entry.checkpoint else {}
+            policy = plugin(**checkpoint, **entry.options)
         else:
             policy = stack.enter_context(served_policy(entry))
-        name = entry.class_ or f"the policy server at {entry.server}"
-        runner = ExternalPolicy(policy, name, replan_steps, seed, identity | {"data": data})
-        Evaluator(runner, physics, visuals, trial).record(recording, poses, provenance)
-
-
-if __name__ == "__main__":
-    run(main)
+        unchanged()
+        runner = ExternalPolicy(
+            policy,
+            entry.class_ or f"the policy server at {entry.server}",
+            replan_steps,
+            seed,
+            identity | {"sources": provenance["sources"], "data": data},
+            plugin.running if entry.class_ else nullcontext,
+        )
+        evaluator, check = Evaluator(runner, physics, visuals, trial), partial(unchanged, False)
+        episodes = evaluator.record(recording, poses, provenance, earlier, check)
+    if all(episode.score.outcome != "place" for episode in episodes) and (doubt := runner.doubt()):
+        print(f"No episode succeeded. {doubt}", file=sys.stderr)

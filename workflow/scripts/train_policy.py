@@ -1,8 +1,9 @@
 """Train one model with one seed."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from viewshift.common.job import run
+from viewshift.common.plugins import load
 from viewshift.common.store import Json
 from viewshift.data.settings import Augmentation
 from viewshift.policy.run import Inputs, train_policy
@@ -18,12 +19,14 @@ def main(
     training: Training,
     schedule: dict[float, Augmentation],
     seed: int,
+    needs_gpu: bool,
     provenance: Json,
+    unchanged: Callable[[], None],
     backbone: Path | None = None,
 ) -> None:
+    for augmentation in schedule.values():
+        if augmentation.function:
+            load(augmentation.function)
+    unchanged()
     inputs = Inputs(train, validation, embedding, backbone)
-    train_policy(weights, inputs, network, training, schedule, seed, provenance)
-
-
-if __name__ == "__main__":
-    run(main)
+    train_policy(weights, inputs, network, training, schedule, seed, provenance, needs_gpu)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from viewshift.common.job import run
 from viewshift.common.settings import Many
 from viewshift.report import companion_tables
 from viewshift.report.comparison import Comparison
@@ -16,7 +15,3 @@ def main(
     companion_tables.intervals(comparison).write(intervals)
     companion_tables.pairs(comparison).write(pairs)
     companion_tables.failures(comparison).write(failures)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -1,12 +1,15 @@
-"""Write the report's numbers, tables and plots into one folder."""
+"""Write the report's numbers, tables and plots, and typeset it."""
 
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pandas as pd
 
-from viewshift.common.job import run
+from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import Many
-from viewshift.common.store import read_manifest
+from viewshift.common.store import read_manifest, replacing
 from viewshift.paper import tables
 from viewshift.paper.claims import estimate, verdict
 from viewshift.paper.numbers import macros, numbers
@@ -19,7 +22,10 @@ from viewshift.report.settings import Style, Subject
 
 
 def main(
+    pdf: Path,
+    tex: Path,
     folder: Path,
+    picture: Path,
     episodes: Many[Path],
     published: tuple[Path, Path],
     plan: list[Run],
@@ -42,7 +48,8 @@ def main(
         tables.failures(records, labels),
     ]
     texts = {sheet.label: sheet.latex() for sheet in sheets}
-    folder.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
     for name, text in (
         texts | {"numbers": macros(values), "claims": tables.claims(decided)}
     ).items():
@@ -52,7 +59,14 @@ def main(
         rows, grids = subject.table.rows, subject.table.grid
         files = [file for file in episodes if file.parts[-3] in rows and file.stem in grids]
         style.save(DRAW[plot](Comparison(subject, files)), folder / f"{subject.name}-{plot}.pdf")
+    _typeset(pdf, tex, folder, picture.parent)
 
 
-if __name__ == "__main__":
-    run(main)
+def _typeset(pdf: Path, tex: Path, folder: Path, figures: Path) -> None:
+    command = ["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error"]
+    search = os.environ | {"TEXINPUTS": f"{folder}:{figures}:"}
+    done = subprocess.run([*command, f"-outdir={folder}", tex], env=search, capture_output=True)
+    if done.returncode:
+        raise ViewshiftError(f"LaTeX failed:\n{done.stdout[-2000:].decode(errors='replace')}")
+    with replacing(pdf) as scratch:
+        shutil.copyfile(folder / pdf.name, scratch)

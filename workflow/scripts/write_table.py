@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from viewshift.common.formats import TABLE
-from viewshift.common.job import run
 from viewshift.common.settings import Many
 from viewshift.common.store import Json
 from viewshift.report.comparison import Comparison
@@ -16,7 +15,3 @@ def main(tex: Path, episodes: Many[Path], subject: Subject, provenance: Json) ->
     main_table(comparison).write(tex)
     renderers = {name for m in comparison.manifests.values() for name in m["about"]["renderers"]}
     TABLE.seal(tex, {"renderers": sorted(renderers)}, provenance)
-
-
-if __name__ == "__main__":
-    run(main)

@@ -1,1 +1,1 @@
-"""What every stage needs: settings, seeds, stored files and the entry point of a job."""
+"""What every stage needs: settings, seeds, stored files and the user's code."""

@@ -1,10 +1,15 @@
 """The user's classes and functions, which the config names as `file.py:name` or `module:name`."""
 
 import importlib
+import importlib.util
 import re
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, JsonValue
@@ -43,13 +48,97 @@ def module_of(reference: str) -> tuple[Path, str]:
     return file.parent, file.stem
 
 
-@cache
-def load(reference: str) -> Any:
-    """Import and return what `reference` names. An error in the user's code keeps its traceback."""
-    (folder, module_name), name = module_of(reference), reference.rpartition(":")[2]
-    sys.path.insert(0, str(folder))
-    module = importlib.import_module(module_name)
-    if not hasattr(module, name):
-        public = [known for known in vars(module) if not known.startswith("_")]
-        raise ViewshiftError(f"{module.__file__}: {unknown('name', name, public)}")
-    return getattr(module, name)
+class _Folder:
+    """A folder of the user's code. Its modules may have the same names as another folder's."""
+
+    visible: "_Folder | None" = None
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._modules: dict[str, ModuleType] = {}
+        self._known: set[str] = set()
+
+    def show(self) -> None:
+        """Make imports find this folder's modules, and no other folder's."""
+        if _Folder.visible is self:
+            return
+        if _Folder.visible:
+            _Folder.visible._hide()
+        sys.path.insert(0, str(self._path))
+        self._known = set(sys.modules)
+        sys.modules.update(self._modules)
+        _Folder.visible = self
+
+    def _hide(self) -> None:
+        new = [name for name in sys.modules if name not in self._known]
+        own = {name for name in new if self._holds(name, sys.modules[name])}
+        self._modules = {name: sys.modules.pop(name) for name in new if name.split(".")[0] in own}
+        sys.path[:] = [entry for entry in sys.path if entry != str(self._path)]
+
+    def _holds(self, name: str, module: object) -> bool:
+        fields = getattr(module, "__dict__", {})
+        places = [fields.get("__file__"), *(fields.get("__path__") or [])] * ("." not in name)
+        return any(Path(place).parent == self._path for place in places if place)
+
+
+_folder = cache(_Folder)
+
+
+class Plugin:
+    """What a reference names. The user's code runs within `with plugin.running()`."""
+
+    def __init__(self, reference: str, folder: Path, module_name: str) -> None:
+        self._reference, self._folder, self._cwd = reference, _folder(folder), Path.cwd()
+        place, _, name = reference.rpartition(":")
+        with self.running():
+            module = (
+                _import_file(folder / f"{module_name}.py")
+                if place.endswith(".py")
+                else importlib.import_module(module_name)
+            )
+        if not hasattr(module, name):
+            public = [known for known in vars(module) if not known.startswith("_")]
+            raise ViewshiftError(f"{module.__file__}: {unknown('name', name, public)}")
+        self._value = getattr(module, name)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        with self.running():
+            return self._value(*arguments, **options)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Give the code its own imports and working folder. Its errors keep their traceback."""
+        self._folder.show()
+        with chdir(self._cwd):
+            try:
+                yield
+            except SystemExit as stop:
+                where = traceback.extract_tb(stop.__traceback__)[-1]
+                raise ViewshiftError(
+                    f"{self._reference} called sys.exit({stop.code!r}) "
+                    f"in {where.filename}, line {where.lineno}"
+                ) from stop
+            finally:
+                self._cwd = Path.cwd()
+
+
+def _import_file(file: Path) -> ModuleType:
+    """Import `file`, even if it has the name of a module that is loaded, such as `random`."""
+    name = file.stem.replace(".", "_")
+    while (loaded := sys.modules.get(name)) and getattr(loaded, "__file__", None) != str(file):
+        name += "_"
+    if loaded:
+        return loaded
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec and spec.loader
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+_plugin = cache(Plugin)
+
+
+def load(reference: str) -> Plugin:
+    """Import what `reference` names, once."""
+    return _plugin(reference, *module_of(reference))

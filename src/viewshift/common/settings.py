@@ -1,5 +1,6 @@
 """The base of every stage's settings."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,6 +10,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 
 T = TypeVar("T")
+_UNIT = re.compile(r"_(m|cm|mm|deg|rad|px|s|ms|in|pt|mb|gb)$")
+_MOST_LISTED = 40
 
 
 def _as_list(value: Any) -> Any:
@@ -25,9 +28,15 @@ UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
-    """Return a message that refuses `name` and offers the nearest of `known`."""
-    nearest = get_close_matches(name, list(known), n=1, cutoff=0)
-    return f'unknown {what} "{name}".' + (f' Did you mean "{nearest[0]}"?' if nearest else "")
+    """Return a message that refuses `name`. It offers one of `known` only for a slip of the pen."""
+    names, unit = list(known), _UNIT.search(name)
+    # To rename dx_cm as dx_m would keep the number and change its meaning.
+    alike = [other for other in names if not unit or other.endswith(unit[0])]
+    nearest = [other for other in alike if _UNIT.sub("", other) == name]
+    if nearest := nearest or get_close_matches(name, alike, n=1, cutoff=0.75):
+        return f'unknown {what} "{name}". Did you mean "{nearest[0]}"?'
+    listed = ", ".join(names[:_MOST_LISTED]) + ", …" * (len(names) > _MOST_LISTED)
+    return f'unknown {what} "{name}".' + f" Valid: {listed}." * bool(names)
 
 
 class Settings(BaseModel):

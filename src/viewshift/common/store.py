@@ -25,6 +25,11 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def checksum_of(content: object) -> str:
+    """Return the checksum of JSON content, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block ends without an error."""
@@ -53,9 +58,8 @@ def read_manifest(path: Path) -> Json:
     """Return the manifest of `path`, without checking the file against it."""
     try:
         content = json.loads(manifest_path(path).read_bytes())
-        return {
-            key: content[key] for key in ("kind", "format_version", "sha256", "about", "provenance")
-        }
+        keys = "kind", "format_version", "sha256", "about", "provenance"
+        return {key: content[key] for key in keys} | {"job": content.get("job", {})}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ViewshiftError(
             f"the manifest of {path} can't be read ({error}). Delete both and run again."
@@ -70,6 +74,11 @@ def lineage(manifests: Iterable[Json]) -> Json:
         made |= own.pop("lineage", {})
         made[manifest["sha256"]] = {"kind": manifest["kind"], **own}
     return made
+
+
+def causes(provenance: Json) -> Json:
+    """Return the part of `provenance` that decides a result: settings, code and inputs."""
+    return {key: value for key, value in provenance.items() if key not in ("commit", "lineage")}
 
 
 class Format:

@@ -79,6 +79,7 @@ def apply_function(
     image: Image, augmentation: Augmentation, rng: np.random.Generator
 ) -> tuple[Image, FloatArray]:
     """Return what the user's function makes of `image`, and the (3, 3) warp that it reports."""
+    assert augmentation.function
     answer = load(augmentation.function)(image, rng, **augmentation.options)
     changed, warp = (
         answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, np.eye(3))

@@ -62,7 +62,7 @@ def _grasp(bowl: FloatArray, offset_m: Sequence[float]) -> FloatArray:
         grasp = bowl + [cos * x - sin * y, sin * x + cos * y, z]
         if np.hypot(grasp[0] - BASE_X_M, grasp[1]) <= REACH_M + OVERSHOOT_M:
             return grasp
-    return bowl + offset_m
+    return np.array(bowl + offset_m)
 
 
 def _go(sim: Simulator, target: FloatArray, close: bool, settings: Servo) -> Iterator[FloatArray]:

@@ -6,6 +6,7 @@ frames are from one camera.
 
 import json
 import re
+import sys
 from pathlib import Path, PurePosixPath
 from typing import Any
 from xml.etree import ElementTree
@@ -18,25 +19,35 @@ from viewshift.common.errors import ViewshiftError
 from viewshift.common.progress import progress
 from viewshift.data.demos import Demo
 from viewshift.data.settings import MAX_DEMOS, Split
+from viewshift.geometry.pose import TABLE_HEIGHT_M
+from viewshift.sim.goal import CENTRED_M
 from viewshift.sim.hand import Hand, gripper_width_m
 from viewshift.sim.scene import Scene
+
+_ABOVE_PLATE_M = 0.04
+"""A bowl on the plate is lower, but a file's last state comes before its last action."""
+_FALLEN_M = 0.05
 
 
 def read_libero_demos(
     path: Path, scene: Scene, split: Split, demos: int | None, validation_demos: int
 ) -> list[Demo]:
-    """Return the file's last `validation_demos`, or else its first `demos`: by default the rest."""
+    """Return the file's last `validation_demos`, or else its first `demos`: by default the rest.
+
+    Demos that never succeed are left out first.
+    """
     try:
         with h5py.File(path, locking=False) as file:
             data = _need(file, "data")
             _check_task(data, scene)
             numbered = [name for name in data if re.fullmatch(r"demo_\d+", name)]
             names = sorted(numbered, key=lambda name: int(name.removeprefix("demo_")))
+            names = _successful(data, names, scene)
             count = demos or max(len(names) - validation_demos, 1)
             if count + validation_demos > len(names) or count > MAX_DEMOS:
                 raise ViewshiftError(
-                    f"it has {len(names)} demos, and `demos` and `validation_demos` ask for "
-                    f"{count} and {validation_demos}, of at most {MAX_DEMOS} each"
+                    f"it has {len(names)} demos that succeed, and `demos` and `validation_demos` "
+                    f"ask for {count} and {validation_demos}, of at most {MAX_DEMOS} each"
                 )
             chosen = names[:count] if split == "train" else names[-validation_demos:]
             return [_demo(data[name], scene) for name in progress(chosen, f"demos of {path}")]
@@ -69,7 +80,26 @@ def _check_task(data: h5py.Group, scene: Scene) -> None:
         )
 
 
-def _demo(group: h5py.Group, scene: Scene) -> Demo:
+def _successful(data: h5py.Group, names: list[str], scene: Scene) -> list[str]:
+    """Return the demos that bring the bowl onto the plate, on the table."""
+    model, failed = scene.model, []
+    bodies = scene.description.bowl_body, scene.description.plate_body
+    bowl, plate = (1 + model.jnt_qposadr[model.body(name).jntadr[0]] for name in bodies)
+    for name in names:
+        states, _ = _trajectory(data[name], scene)
+        x, y, z = (states[:, bowl : bowl + 3] - states[:, plate : plate + 3]).T
+        above = (np.hypot(x, y) < CENTRED_M) & (z >= 0) & (z < _ABOVE_PLATE_M)
+        if not (above & (states[:, plate + 2] > TABLE_HEIGHT_M - _FALLEN_M)).any():
+            failed.append(name)
+    if failed:
+        print(
+            f"Left out, as the bowl never reaches the plate: {', '.join(failed)}", file=sys.stderr
+        )
+    return [name for name in names if name not in failed]
+
+
+def _trajectory(group: h5py.Group, scene: Scene) -> tuple[FloatArray, FloatArray]:
+    """Return a demo's states and actions."""
     model = scene.model
     states, actions = (np.asarray(_need(group, key), float) for key in ("states", "actions"))
     steps, width = max(len(states), 2), 1 + model.nq + model.nv
@@ -78,6 +108,11 @@ def _demo(group: h5py.Group, scene: Scene) -> Demo:
             raise ViewshiftError(f"{group.name}/{key} has shape {values.shape}, not {shape}")
         if not np.isfinite(values).all():
             raise ViewshiftError(f"{group.name}/{key} has values that are not finite")
+    return states, actions
+
+
+def _demo(group: h5py.Group, scene: Scene) -> Demo:
+    model, (states, actions) = scene.model, _trajectory(group, scene)
     world = ElementTree.fromstring(_need(group, "model_file", attribute=True))
     joints = [j.get("name") for j in world.iterfind(".//body/*") if j.tag.endswith("joint")]
     if strange := set(joints) ^ {model.joint(i).name for i in range(model.njnt)}:

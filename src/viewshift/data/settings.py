@@ -60,3 +60,4 @@ class Augmentation(Settings):
     patches: Annotated[int, Field(ge=0, le=50)] = 0
     function: Reference | None = None
     options: Options = {}
+    unwatched: Annotated[Many[str], Field(exclude=True)] = ()

@@ -10,7 +10,8 @@ from viewshift.common.store import Json, lineage, replacing, sha256
 from viewshift.evaluate.failures import failure, grasp_error_m
 from viewshift.evaluate.records import read_episodes
 from viewshift.evaluate.settings import FailureRules
-from viewshift.geometry.grid import Grid, regions
+from viewshift.geometry.grid import Grid
+from viewshift.geometry.orbit import regions
 from viewshift.geometry.pose import Pose
 from viewshift.sim.rim import RIM_GRASP_M
 
@@ -32,8 +33,7 @@ def collect(
         policy = policy or about["policy"]
         if about["policy"]["sha256"] != policy["sha256"]:
             raise ViewshiftError(
-                f"{recording} and {recordings[0]} come from different policies. "
-                "Delete their folder and run again."
+                f"{recording} and {recordings[0]} come from different policies. Run again."
             )
         renderers.add(about["renderer"])
         # The first release had one task and one kind of policy, and did not write this.

@@ -2,15 +2,21 @@
 
 from collections.abc import Callable
 
+import mujoco
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
+from viewshift.common.errors import ViewshiftError
 from viewshift.geometry.camera import Camera, rotation
 from viewshift.geometry.grid import Disturbance
 from viewshift.sim.goal import Goal
 from viewshift.sim.simulator import Simulator
 
 NUDGE_DISTANCE_M = 0.15
+_DIRECTIONS = 100
+_PATH_STEP_M = 0.005
+_SETTLING_M = 0.002
+"""How far a resting object sinks into what bears it, at most."""
 
 
 def _direction(rng: np.random.Generator, dimensions: int) -> FloatArray:
@@ -29,8 +35,8 @@ def nudger(
     sim: Simulator, disturbance: Disturbance, rng: np.random.Generator
 ) -> Callable[[], None]:
     """Return a function for each step, which slides the bowl when the gripper first comes near."""
-    goal, shift = Goal(sim), disturbance.nudge_m * _direction(rng, 2)
-    waiting = disturbance.nudge_m > 0
+    goal, waiting = Goal(sim), disturbance.nudge_m > 0
+    shift = _free_shift(sim, disturbance.nudge_m, rng) if waiting else np.zeros(2)
 
     def nudge() -> None:
         nonlocal waiting
@@ -39,3 +45,42 @@ def nudger(
             waiting = False
 
     return nudge
+
+
+def _free_shift(sim: Simulator, length_m: float, rng: np.random.Generator) -> FloatArray:
+    """Return a random shift along which the bowl meets nothing, and stays on what bears it."""
+    model, body = sim.model, sim.description.bowl_body
+    data, place = mujoco.MjData(model), sim.place_of(body)
+    collides = (model.geom_contype | model.geom_conaffinity) != 0
+    own = model.body_rootid[model.geom_bodyid] == model.body(body).id
+    bowl, others = np.flatnonzero(collides & own), np.flatnonzero(collides & ~own)
+
+    def touches(shift: FloatArray, lift_m: float) -> bool:
+        data.qpos = sim.qpos
+        data.qpos[place.start : place.stop + 1] += [*shift, lift_m]
+        mujoco.mj_kinematics(model, data)
+        gaps = np.linalg.norm(data.geom_xpos[bowl, None] - data.geom_xpos[others], axis=-1)
+        near = np.argwhere(gaps < model.geom_rbound[bowl, None] + model.geom_rbound[others])
+        pairs = ((bowl[i], others[j]) for i, j in near)
+        return any(mujoco.mj_geomDistance(model, data, *pair, 1e-4, None) < 0 for pair in pairs)
+
+    def is_borne(shift: FloatArray) -> bool:
+        """Return whether the bowl's centre has as short a way down as it has now."""
+        return _drop_m(sim, data, shift) <= _drop_m(sim, data, np.zeros(2)) + _SETTLING_M
+
+    shares = np.linspace(1, 0, int(length_m / _PATH_STEP_M) + 1, endpoint=False)
+    for _ in range(_DIRECTIONS):
+        shift = length_m * _direction(rng, 2)
+        if not any(touches(share * shift, _SETTLING_M) for share in shares) and is_borne(shift):
+            return shift
+    raise ViewshiftError(
+        f"nudge_m: the bowl can't slide {length_m:g} m without hitting something or falling"
+    )
+
+
+def _drop_m(sim: Simulator, data: mujoco.MjData, shift: FloatArray) -> float:
+    """Return how far below the bowl's base, once shifted, the next surface is."""
+    body = sim.model.body(sim.description.bowl_body).id
+    start = Goal(sim).bowl_position + [*shift, 2 * _SETTLING_M]
+    down, hit = np.array([0, 0, -1.0]), np.zeros(1, np.int32)
+    return float(mujoco.mj_ray(sim.model, data, start, down, None, 1, body, hit))

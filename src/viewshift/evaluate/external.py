@@ -1,21 +1,29 @@
 """Run a policy of the user's, and hold it to its interface. docs/your-policy.md describes that."""
 
-import hashlib
-import json
 import random
 import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
+from viewshift.common.arrays import FloatArray
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.seeds import stream
 from viewshift.common.settings import unknown
-from viewshift.common.store import Json
+from viewshift.common.store import Json, checksum_of
 from viewshift.evaluate.plans import Actions, Chunk, Plan
 from viewshift.evaluate.sensors import NEEDS, Sensors
+from viewshift.geometry.pose import TABLE_HEIGHT_M
 
 _WIDTHS = {"targets": 4, "actions": 7}
+_FARTHEST_M, _LARGEST_ACTION = 5, 20
+"""Beyond these, an answer is in other units. A high gain gives less, and LIBERO clips that."""
+_UNITS = {
+    "targets": "Targets are positions in the world frame, in metres",
+    "actions": "Actions run from −1 to 1, and a move of 1 is 5 cm",
+}
 
 
 class ExternalPolicy:
@@ -25,8 +33,15 @@ class ExternalPolicy:
     grasps_as_expert = False
 
     def __init__(
-        self, policy: Any, name: str, replan_steps: int | None, seed: int, about: Json
+        self,
+        policy: Any,
+        name: str,
+        replan_steps: int | None,
+        seed: int,
+        about: Json,
+        running: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
+        self._running, self._rows, self._odd_rows = running, 0, 0
         self._policy, self._name, self._replan_steps, self._seed = policy, name, replan_steps, seed
         if lacking := [a for a in ("inputs", "output", "reset", "act") if not hasattr(policy, a)]:
             raise ViewshiftError(f"{name} lacks {', '.join(lacking)}")
@@ -40,7 +55,7 @@ class ExternalPolicy:
                     raise ViewshiftError(f"{name}: {unknown(what, str(value), known)}")
         needs = ["nothing", *(need for key, need in NEEDS.items() if key in self.inputs)][-1]
         self.identity: Json = {
-            "sha256": hashlib.sha256(json.dumps(about, sort_keys=True).encode()).hexdigest(),
+            "sha256": checksum_of(about),
             "about": about | {"needs": needs, "inputs": self.inputs, "output": policy.output},
         }
 
@@ -51,11 +66,14 @@ class ExternalPolicy:
         np.random.seed(seed)
         if torch := sys.modules.get("torch"):
             torch.manual_seed(seed)
-        self._policy.reset()
+        with self._running():
+            self._policy.reset()
 
     def act(self, sensors: Sensors) -> Plan:
         """Return the first `replan_steps` rows of the policy's answer."""
-        answer = self._policy.act({name: sensors[name]() for name in self.inputs})
+        observation = {name: sensors[name]() for name in self.inputs}
+        with self._running():
+            answer = self._policy.act(observation)
         output, least = self._policy.output, self._replan_steps or 1
         wanted = f"{self._name} must give {output} of shape (n, {_WIDTHS[output]}) with n ≥ {least}"
         try:
@@ -67,4 +85,22 @@ class ExternalPolicy:
         rows = rows[: self._replan_steps]
         if not np.isfinite(rows).all():
             raise ViewshiftError(f"{self._name} gave {output} that are not finite")
+        self._check_units(rows)
         return Actions(rows) if output == "actions" else Chunk(rows[:, :3], rows[:, 3] > 0)
+
+    def doubt(self) -> str | None:
+        """Return a likely cause of failure, if most of the answers so far were out of range."""
+        if self._odd_rows <= self._rows / 2:
+            return None
+        output, share = self._policy.output, self._odd_rows / self._rows
+        fault = "were clipped" if output == "actions" else "lay below the table"
+        return f"{share:.0%} of the {output} of {self._name} {fault}. {_UNITS[output]}."
+
+    def _check_units(self, rows: FloatArray) -> None:
+        # Only the sign of the gripper's number counts.
+        output, sizes = self._policy.output, np.abs(rows[:, :-1]).max(axis=1)
+        if sizes.max() > (_LARGEST_ACTION if output == "actions" else _FARTHEST_M):
+            row = ", ".join(f"{value:.4g}" for value in rows[sizes.argmax()])
+            raise ViewshiftError(f"{self._name} gave {output} of [{row}]. {_UNITS[output]}.")
+        odd = sizes > 1 if output == "actions" else rows[:, 2] < TABLE_HEIGHT_M
+        self._rows, self._odd_rows = self._rows + len(rows), self._odd_rows + int(odd.sum())

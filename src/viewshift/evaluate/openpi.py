@@ -6,49 +6,30 @@ and msgpack_numpy.py.
 
 import math
 import os
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import msgpack
 import numpy as np
 from PIL import Image as Picture
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from viewshift.common.arrays import FloatArray, Image
-from viewshift.common.errors import ViewshiftError
+from viewshift.common.errors import LostConnection, ViewshiftError
 from viewshift.evaluate.settings import External
+
+_RETRY_S = 0.5
 
 
 @contextmanager
 def served_policy(entry: External) -> Iterator["ServedPolicy"]:
-    """Yield the server's policy. Whatever goes wrong with the server stops the job."""
-    headers = {}
-    if variable := entry.api_key_variable:
-        if variable not in os.environ:
-            raise ViewshiftError(f"api_key_variable: ${variable} is not set")
-        headers["Authorization"] = f"Api-Key {os.environ[variable]}"
-    server = f"the policy server at {entry.server}"
-    try:
-        # The server answers no pings while it computes, so only timeout_s may end the wait.
-        with connect(
-            str(entry.server),
-            additional_headers=headers,
-            compression=None,
-            max_size=None,
-            proxy=None,
-            ping_interval=None,
-            open_timeout=entry.timeout_s,
-            close_timeout=1,
-        ) as socket:
-            yield ServedPolicy(socket, server, entry.timeout_s, entry.image_size)
-    except TimeoutError as error:
-        raise ViewshiftError(
-            f"{server} did not answer within timeout_s, {entry.timeout_s:g} s"
-        ) from error
-    except (OSError, WebSocketException) as error:
-        raise ViewshiftError(f"no connection to {server}: {error}") from error
+    """Yield the server's policy, and close its connection afterwards."""
+    with ExitStack() as connections:
+        yield ServedPolicy(entry, connections)
 
 
 class ServedPolicy:
@@ -57,12 +38,51 @@ class ServedPolicy:
     inputs = "image", "wrist_image", "eef_position", "eef_quaternion", "gripper_qpos", "instruction"
     output = "actions"
 
-    def __init__(self, socket: ClientConnection, name: str, timeout_s: float, size: int) -> None:
-        self._socket, self._name, self._timeout_s, self._size = socket, name, timeout_s, size
-        self._receive()  # The server's metadata.
+    def __init__(self, entry: External, connections: ExitStack) -> None:
+        self._entry, self._connections = entry, connections
+        self._name, self._size = f"the policy server at {entry.server}", entry.image_size
+        self._headers = {}
+        if variable := entry.api_key_variable:
+            if variable not in os.environ:
+                raise ViewshiftError(f"api_key_variable: ${variable} is not set")
+            self._headers["Authorization"] = f"Api-Key {os.environ[variable]}"
+        self._socket: ClientConnection | None = None
+        self.reset()
 
     def reset(self) -> None:
-        """Do nothing: the protocol has no message for this."""
+        """Connect, if need be. The protocol has no message for a new episode."""
+        timeout_s = self._entry.timeout_s
+        deadline, waiting = time.monotonic() + timeout_s, False
+        while not self._socket:
+            try:
+                self._connect()
+            except (OSError, WebSocketException, LostConnection) as error:
+                fault = f"no connection to {self._name} ({error})"
+                # A proxy answers with 5xx while its server restarts. Other refusals are final.
+                if isinstance(error, InvalidStatus) and error.response.status_code < 500:
+                    raise ViewshiftError(fault) from error
+                if time.monotonic() > deadline:
+                    raise ViewshiftError(f"{fault} within timeout_s, {timeout_s:g} s") from error
+                if not waiting:
+                    print(f"{fault}. Waiting up to {timeout_s:g} s for it.", file=sys.stderr)
+                waiting = True
+                time.sleep(_RETRY_S)
+
+    def _connect(self) -> None:
+        self._connections.close()
+        # The server answers no pings while it computes, so only timeout_s may end the wait.
+        connection = connect(
+            str(self._entry.server),
+            additional_headers=self._headers,
+            compression=None,
+            max_size=None,
+            proxy=None,
+            ping_interval=None,
+            open_timeout=self._entry.timeout_s,
+            close_timeout=1,
+        )
+        self._socket = self._connections.enter_context(connection)
+        self._exchange(None)  # The server's metadata.
 
     def act(self, observation: dict[str, Any]) -> Any:
         """Return the server's actions."""
@@ -75,8 +95,7 @@ class ServedPolicy:
             ),
             "prompt": observation["instruction"],
         }
-        self._socket.send(msgpack.packb(request, default=_encode))
-        match self._receive():
+        match self._exchange(msgpack.packb(request, default=_encode)):
             case {"actions": actions}:
                 return actions
             case other:
@@ -87,8 +106,19 @@ class ServedPolicy:
         mirrored = Picture.fromarray(upright[:, ::-1])
         return np.asarray(mirrored.resize((self._size, self._size), Picture.Resampling.BILINEAR))
 
-    def _receive(self) -> Any:
-        message = self._socket.recv(self._timeout_s)
+    def _exchange(self, request: bytes | None) -> Any:
+        assert self._socket
+        try:
+            if request:
+                self._socket.send(request)
+            message = self._socket.recv(self._entry.timeout_s)
+        except TimeoutError as error:
+            raise ViewshiftError(
+                f"{self._name} did not answer within timeout_s, {self._entry.timeout_s:g} s"
+            ) from error
+        except (OSError, WebSocketException) as error:
+            self._socket = None
+            raise LostConnection(f"no connection to {self._name}: {error}") from error
         if isinstance(message, str):
             raise ViewshiftError(f"{self._name} failed:\n{message}")
         try:

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from viewshift.common.plugins import Options, Reference
-from viewshift.common.settings import Name, Settings, UserPath
+from viewshift.common.settings import Many, Name, Settings, UserPath
 from viewshift.geometry.grid import Disturbance, Starts
 from viewshift.sim.settings import Layout, Render, Resolution, Servo
 
@@ -62,6 +62,7 @@ class External(Settings):
     api_key_variable: str | None = None
     checkpoint: UserPath | None = None
     options: Options = {}
+    unwatched: Many[str] = ()
     version: Annotated[str | None, BeforeValidator(lambda v: v if v is None else str(v))] = None
     resolution: Resolution | None = None
     image_size: Resolution = 224

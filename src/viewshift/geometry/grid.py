@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -17,7 +16,6 @@ from viewshift.geometry.ranges import Ranges, draw_parameters
 MAX_CELLS = 5000
 
 Starts = Literal["test", "validation", "libero"]
-Region = Literal["seen", "between", "outside"]
 
 
 class Span(Settings):
@@ -91,18 +89,3 @@ def _product(axes: Axes) -> list[Pose]:
     keys = sorted(axes, key=[*Pose.model_fields, *axes].index)
     combinations = itertools.product(*(axes[key] for key in keys)) if keys else []
     return [Pose.model_validate(dict(zip(keys, values, strict=True))) for values in combinations]
-
-
-def regions(poses: Sequence[Pose], trained_at: Sequence[Pose]) -> list[Region]:
-    """Say where each pose lies: at a training pose, within their range of parameters, or beyond."""
-    cameras = np.array([pose.camera().extrinsics() for pose in trained_at])
-    trained = np.array([list(pose.model_dump().values()) for pose in trained_at])
-
-    def region(pose: Pose) -> Region:
-        if np.abs(cameras - pose.camera().extrinsics()).max(axis=(1, 2)).min() < 1e-6:
-            return "seen"
-        values = np.array(list(pose.model_dump().values()))
-        within = (trained.min(axis=0) <= values) & (values <= trained.max(axis=0))
-        return "between" if within.all() else "outside"
-
-    return [region(pose) for pose in poses]

@@ -1,5 +1,6 @@
 """A camera pose, as a set of moves away from LIBERO's stock `agentview` camera."""
 
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
@@ -63,7 +64,7 @@ class Pose(Settings):
         roll = np.degrees(np.arctan2(up, right))
         return cls(dx_m=dx, dy_m=dy, dz_m=-back, pan_deg=pan, tilt_deg=tilt, roll_deg=roll)
 
-    @property
+    @cached_property
     def name(self) -> str:
         """Return a file name such as `theta25_phi90`. It also seeds the pose's episodes."""
         changed = self.model_dump(exclude_defaults=True)
@@ -73,6 +74,10 @@ class Pose(Settings):
 
     def camera(self) -> Camera:
         """Return the camera at this pose."""
+        return self._camera
+
+    @cached_property
+    def _camera(self) -> Camera:
         theta, phi = np.radians([self.theta_deg, self.phi_deg])
         direction = [-np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)]
         distance = np.linalg.norm(STOCK.position - PIVOT)

@@ -10,12 +10,13 @@ from viewshift.report.comparison import read_records
 
 
 def read_study(files: Sequence[Path]) -> pd.DataFrame:
-    """Return every episode, with its policy's `validation_loss` and `training_steps`."""
+    """Return every episode, with its `commit`, `validation_loss` and `training_steps`."""
     parts = []
     for file in files:
-        policy = EPISODES.check(file)["about"]["policy"]["about"]
+        manifest = EPISODES.check(file)
+        policy, commit = manifest["about"]["policy"]["about"], manifest["provenance"]["commit"]
         training = {"validation_loss": policy["validation_loss"], "training_steps": policy["step"]}
-        parts.append(read_records(file).assign(**training))
+        parts.append(read_records(file).assign(**training, commit=commit or "unknown"))
     return pd.concat(parts, ignore_index=True)
 
 

@@ -31,7 +31,7 @@ def _with_interval(rate: float, interval: Interval) -> str:
 def _ours(records: pd.DataFrame, measure: str) -> str:
     if records.empty:
         return NOT_RUN
-    return _with_interval(records[measure].mean(), rate_interval(outcomes(records, measure)))
+    return _with_interval(records[measure].mean(), rate_interval(*outcomes(records, measure)))
 
 
 def _theirs(successes: int, episodes: int) -> str:
@@ -141,4 +141,5 @@ def _test_line(test: Test, found: Estimate | None) -> str:
         where = " (θ {})".format("–".join(dict.fromkeys(f"{end:g}°" for end in test.theta)))
     bound = f"{'<' if test.above is None else '>'} {number(limit)}"
     result = f": {number(found.value)} [{number(found.low)}, {number(found.high)}]" if found else ""
-    return latex_text(f"{name}{where} {bound}{result}")
+    alone = ", one seed" * bool(found and not found.replicated)
+    return latex_text(f"{name}{where} {bound}{result}{alone}")

@@ -1,11 +1,13 @@
 """Training batches. Each depends on the seed and its step alone, whichever process makes it."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import cv2
 import numpy as np
 import torch
-from torch.utils.data import Dataset
+from torch.utils.data import DataLoader, Dataset
 
 from viewshift.common.seeds import stream
 from viewshift.data.augment import augment
@@ -17,6 +19,9 @@ from viewshift.policy.tensors import Tensors
 
 Schedule = Mapping[float, Augmentation]
 """Augmentations by the share of training at which each takes over. The first is at 0."""
+
+_BATCHES_A_WORKER = 3
+"""Two wait, and one is being made or used."""
 
 # OpenCV's thread pool would fight the trainer's, and hangs in forked loaders.
 cv2.setNumThreads(0)
@@ -70,3 +75,27 @@ class Batches(Dataset[Tensors]):
         }
         batch["image"] = torch.from_numpy(np.stack([sample.image for sample in changed]))
         return batch | {k: torch.tensor(np.array(v), dtype=torch.float32) for k, v in moved.items()}
+
+
+def loaded(batches: Batches, steps: range, workers: int, pinned: bool) -> Iterator[Tensors]:
+    """Yield the batches of `steps`, made by that many other processes, or with none by this one.
+
+    Tensors travel through shared memory, of which Docker gives 64 MB. Arrays go through a pipe.
+    """
+    room = not workers or shutil.disk_usage("/dev/shm").free > (
+        workers * _BATCHES_A_WORKER * sum(value.nbytes for value in batches[0].values())
+    )
+    loader = DataLoader(
+        batches,
+        batch_size=None,
+        sampler=steps,
+        num_workers=workers,
+        pin_memory=pinned,
+        collate_fn=None if room else _as_arrays,
+    )
+    for batch in loader:
+        yield {name: torch.as_tensor(value) for name, value in batch.items()}
+
+
+def _as_arrays(batch: Any) -> dict[str, Any]:
+    return {name: value.numpy() for name, value in batch.items()}

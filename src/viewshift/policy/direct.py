@@ -31,6 +31,11 @@ class DirectPolicy(Policy):
             width += _FEATURES
         self.task_projection = nn.Linear(_CLIP_FEATURES, _FEATURES)
         self.head = mlp(width, network.hidden, chunk * 4)
+        if not self.backbone:
+            # PyTorch shrinks a layer's first weights by its number of inputs, and only these four
+            # ever vary. Left so small, they keep the network too near linear to stop at the bowl.
+            with torch.no_grad():
+                self.head.get_parameter("0.weight")[:, :4] *= (width / 4) ** 0.5
         self.register_buffer("low", torch.zeros(3))
         self.register_buffer("span", torch.ones(3))
         self.register_buffer("task", torch.zeros(_CLIP_FEATURES))

@@ -60,6 +60,7 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
             tuple(samples[0].values()),
             input_names=policy.inputs,
             output_names=list(expected),
+            dynamo=True,
             verbose=False,
         )
         assert program
@@ -78,6 +79,8 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
 
     run = manifest["about"]
     [point] = [point for point in run["curve"] if point["step"] == step]
-    needs = "simulator" if policy.backbone and run["data"]["views"] > 1 else policy.needs
+    needs = policy.needs
+    if policy.backbone and run["data"]["views"] > 1:
+        needs = "simulator" if needs == "image" else f"{needs}+simulator"
     about = {"needs": needs, "export_error_m": error_m, **run, **point}
     POLICY.seal(path, about, provenance)

@@ -138,11 +138,20 @@ class Locator(nn.Module):
         return self.usual_view + change * self._resolution / 8
 
 
+class _Resize(nn.Module):
+    """Bilinear resizing of square maps, as matrix products, whose gradient on a GPU repeats."""
+
+    def forward(self, maps: torch.Tensor) -> torch.Tensor:
+        basis = torch.eye(maps.shape[-1], device=maps.device)[None]
+        weights = functional.interpolate(basis, _SUMMARY_SIDE, mode="linear")[0]
+        return weights.T @ maps @ weights
+
+
 def _view_head(width: int) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(width, _SUMMARY_FEATURES, 1),
         nn.GELU(),
-        nn.Upsample(size=(_SUMMARY_SIDE, _SUMMARY_SIDE), mode="bilinear"),
+        _Resize(),
         nn.Flatten(),
         nn.Linear(_SUMMARY_FEATURES * _SUMMARY_SIDE**2, 256),
         nn.GELU(),

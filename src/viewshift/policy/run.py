@@ -12,7 +12,7 @@ import torch
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import WEIGHTS
 from viewshift.common.progress import progress
-from viewshift.common.store import Json, manifest_path
+from viewshift.common.store import Json, causes, manifest_path
 from viewshift.data.cache import Cache
 from viewshift.policy import tensors
 from viewshift.policy.base import Policy
@@ -50,12 +50,13 @@ def train_policy(
     schedule: Schedule,
     seed: int,
     provenance: Json,
+    needs_gpu: bool = False,
 ) -> None:
     """Train a policy. Write each checkpoint as `step{n}/…`, and the loss curve in the manifest."""
     cache, validation = Cache(inputs.train), Cache(inputs.validation)
     policy = _initial_policy(inputs, cache, network, seed)
     batches = Batches(cache, schedule, training, seed, images=bool(network.backbone))
-    with training_device(wants_gpu=bool(network.backbone)) as device:
+    with training_device(bool(network.backbone), needs_gpu) as device:
         trainer = Trainer(policy, training, seed, device)
         provenance = provenance | {"device": device.type, "bf16": trainer.bf16}
         kept, curve = _optimise(weights, trainer, training, batches, validation, provenance)
@@ -83,9 +84,12 @@ def _optimise(
 
     checkpoints = {training.checkpoint_step(n + 1) for n in range(training.checkpoints)}
     every = math.ceil(training.steps / _CURVE_POINTS)
-    label = f"training {weights.parent.parent.name}/{weights.parent.name}"
     saved_at = time.monotonic()
-    for loss in progress(trainer.run(batches), label, training.steps - trainer.step):
+    for loss in progress(
+        trainer.run(batches),
+        f"training {weights.parent.parent.name}/{weights.parent.name}",
+        training.steps - trainer.step,
+    ):
         kept["losses"][trainer.step - 1] = loss
         if trainer.step in checkpoints or trainer.step % every == 0:
             recent = kept["losses"][curve[-1]["step"] if curve else 0 : trainer.step]
@@ -115,8 +119,7 @@ def _resume(path: Path, trainer: Trainer, provenance: Json) -> tuple[Tensors, li
     """Restore `trainer` if `path` is whole and from the same run. Return what it had recorded."""
     with suppress(ViewshiftError):
         state, manifest = load_tensors(path, tensors.RESUME)
-        # Provenance holds the settings, code and package versions, and the inputs' checksums.
-        if manifest["provenance"] | {"commit": None} == provenance | {"commit": None}:
+        if causes(manifest["provenance"]) == causes(provenance):
             trainer.restore(unnest("trainer", state))
             print(f"resuming after step {trainer.step}", file=sys.stderr)
             kept = {name: value.clone() for name, value in unnest("kept", state).items()}

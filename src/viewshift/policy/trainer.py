@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterable, Iterator
 
 import torch
-from torch.utils.data import DataLoader
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.seeds import stream
 from viewshift.policy.base import Policy
-from viewshift.policy.batches import Batches
+from viewshift.policy.batches import Batches, loaded
 from viewshift.policy.devices import has_native_bf16, keep_freed_memory
 from viewshift.policy.settings import Training
 from viewshift.policy.tensors import Tensors, nest, unnest
@@ -39,14 +38,8 @@ class Trainer:
     def run(self, batches: Batches) -> Iterator[torch.Tensor]:
         """Take the remaining steps, and yield each one's loss without waiting for the device."""
         on_gpu = self.device.type == "cuda"
-        loader = DataLoader(
-            batches,
-            batch_size=None,
-            sampler=range(self.step, self.steps),
-            num_workers=self._training.threads if on_gpu else 0,
-            pin_memory=on_gpu,
-        )
-        for batch in loader:
+        workers = self._training.threads if on_gpu else 0
+        for batch in loaded(batches, range(self.step, self.steps), workers, pinned=on_gpu):
             torch.manual_seed(stream("dropout", self._seed, self.step).integers(2**31))
             for group, peak in zip(self._optimiser.param_groups, self._peaks, strict=True):
                 group["lr"] = peak * self._rate_share()

@@ -5,12 +5,13 @@ import itertools
 import pandas as pd
 
 from viewshift.evaluate.failures import FAILURES
-from viewshift.report.comparison import Comparison, outcomes
+from viewshift.report.comparison import Comparison, compared, outcomes
 from viewshift.report.sheet import Sheet, percent
-from viewshift.report.statistics import fisher, paired, rate_interval
+from viewshift.report.statistics import fisher, rate_interval
 from viewshift.report.wording import theta_labels
 
 FAILURE_HEADINGS = ["Open", "Target", "Drift", "Early", "Slip", "Drop", "Place", "Held"]
+_SHARING = "Both allow for episodes that share a camera, a start or a seed."
 
 
 def _by_theta(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -33,6 +34,11 @@ def _subsets(comparison: Comparison, records: pd.DataFrame) -> dict[str, pd.Data
     return {name: subset for name, subset in subsets.items() if len(subset)}
 
 
+def _points(share: float) -> str:
+    """Return percentage points, with a decimal where rounding would hide their side of zero."""
+    return f"{100 * share:+.{int(0 < abs(share) < 0.005)}f}".replace("-", "−")
+
+
 def _p(value: float) -> str:
     return f"{value:.3f}" if value >= 0.001 else "< 0.001"
 
@@ -52,7 +58,7 @@ def intervals(comparison: Comparison) -> Sheet:
                 continue
             row = ["" if block else comparison.labels[model], name]
             for measure in measures:
-                count, (low, high) = part[measure].sum(), rate_interval(outcomes(part, measure))
+                count, (low, high) = part[measure].sum(), rate_interval(*outcomes(part, measure))
                 row += [f"{count}/{len(part)}", percent(count / len(part))]
                 row += [f"{percent(low)[:-1]}–{percent(high)}"]
                 p_value = None
@@ -74,9 +80,8 @@ def intervals(comparison: Comparison) -> Sheet:
     ]
     return Sheet(
         f"{comparison.name}-intervals",
-        "Successes with 95% intervals: a bootstrap over training seeds and cells, never narrower "
-        f"than Wilson's interval. p is Fisher's exact test of {comparison.measure_name} against "
-        "the same model at its training poses, and takes episodes as independent.",
+        f"Successes with 95% intervals. p is Fisher's exact test of {comparison.measure_name} "
+        f"against the same model at its training poses. {_SHARING}",
         ["Model", "Cells", *(h for name in names for h in (name, "Rate", "Interval")), "p"],
         blocks,
         pd.DataFrame(numbers, columns=columns),
@@ -91,34 +96,38 @@ def pairs(comparison: Comparison) -> Sheet:
         block = []
         for first, second in itertools.combinations(comparison.table.rows, 2):
             sides = subset[subset.model == first], subset[subset.model == second]
-            if not (seeds := set(sides[0].seed) & set(sides[1].seed)):
+            if not (result := compared(*sides, comparison.measure)):
                 continue
-            a, b = (outcomes(side[side.seed.isin(seeds)], comparison.measure) for side in sides)
-            result = paired(a, b)
+            seeds = set(sides[0].seed) & set(sides[1].seed)
+            count = int(sides[0].seed.isin(seeds).sum())
             low, high = result.interval
-            points = [
-                f"{100 * value:+.0f}".replace("-", "−") for value in (result.difference, low, high)
-            ]
+            points = [_points(value) for value in (result.difference, low, high)]
             block.append(
                 [comparison.labels[first], comparison.labels[second], name]
-                + [f"{result.wins}:{result.losses}", points[0], f"{points[1]} to {points[2]}"]
-                + [_p(result.p_value)]
+                + [str(len(seeds)), f"{result.wins}:{result.losses}", points[0]]
+                + [f"{points[1]} to {points[2]}", _p(result.p_value)]
             )
             numbers.append(
-                (first, second, name, a.size, result.wins, result.losses)
-                + (result.difference, low, high, result.p_value)
+                (first, second, name, count, result.wins, result.losses)
+                + (result.difference, low, high, result.p_value, len(seeds))
             )
         blocks.append(block)
     columns = ["a", "b", "cells", "pairs", "only_a", "only_b", "difference", "low", "high", "p"]
+    data = pd.DataFrame(numbers, columns=[*columns, "seeds"])
     return Sheet(
         f"{comparison.name}-pairs",
         f"Paired comparisons of {comparison.measure_name} on shared starts and seeds. A:B counts "
         "the starts where only A, or only B, succeeds. The difference is in percentage points, "
-        "with a 95% interval over seeds and cells. p is McNemar's exact test: it holds for these "
-        "trained policies, and is not corrected for the number of pairs.",
-        ["A", "B", "Cells", "A:B", "A − B", "Interval", "p"],
+        "with a 95% interval. p is McNemar's test, not corrected for the number of pairs. "
+        + _SHARING
+        + (
+            " A row with one seed compares two single policies, and not their methods: another "
+            "training seed may differ by as much."
+        )
+        * bool((data.seeds == 1).any()),
+        ["A", "B", "Cells", "Seeds", "A:B", "A − B", "Interval", "p"],
         blocks,
-        pd.DataFrame(numbers, columns=columns),
+        data,
         text_columns=3,
     )
 

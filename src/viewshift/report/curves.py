@@ -16,7 +16,7 @@ from viewshift.report.wording import grid_heading, theta_labels
 
 
 def _rate_and_errors(records: pd.DataFrame, measure: str) -> tuple[float, float, float]:
-    rate, (low, high) = records[measure].mean(), rate_interval(outcomes(records, measure))
+    rate, (low, high) = records[measure].mean(), rate_interval(*outcomes(records, measure))
     return rate, max(rate - low, 0), max(high - rate, 0)
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from viewshift.report.caption import caption
 from viewshift.report.comparison import Comparison
 from viewshift.report.sheet import Bold, Sheet, percent
 from viewshift.report.standard_table import standard_table
 from viewshift.report.summary_table import summary_table
-from viewshift.report.wording import caption, listed, theta_labels
+from viewshift.report.wording import listed, theta_labels
 
 
 def main_table(comparison: Comparison) -> Sheet:

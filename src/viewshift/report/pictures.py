@@ -12,7 +12,7 @@ from viewshift.common.seeds import stream
 from viewshift.data.augment import apply_function, scaled_warp, warp_image
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
 from viewshift.geometry.camera import transform
-from viewshift.geometry.grid import regions
+from viewshift.geometry.orbit import orbit, regions
 from viewshift.geometry.pose import PIVOT, Pose
 from viewshift.geometry.warp import Warp
 from viewshift.report import style
@@ -34,11 +34,10 @@ def _show(panel: Axes, image: Image, title: str = "", border: str | None = None)
 
 
 def _pose_title(pose: Pose) -> str:
-    if pose.theta_deg or pose.phi_deg:
-        return f"θ {pose.theta_deg:.0f}°, φ {pose.phi_deg:.0f}°"
-    return (
-        f"{100 * pose.dx_m:.3g}, {100 * pose.dy_m:.3g} cm" if pose.dx_m or pose.dy_m else pose.name
-    )
+    theta, phi, dx, dy, *_ = orbit(pose)
+    if theta or pose.phi_deg:
+        return f"θ {theta:.0f}°, φ {phi:.0f}°"
+    return f"{100 * dx:.3g}, {100 * dy:.3g} cm" if dx or dy else pose.name
 
 
 def augmentation_grid(shoot: Photographer, augmentations: Mapping[str, Augmentation]) -> Figure:
@@ -69,9 +68,10 @@ def distribution_overview(
     panel = left.add_subplot(projection="polar")
     groups = (training, "training", style.GREEN, "s"), (unseen, "held out", style.VERMILION, "o")
     for poses, name, colour, marker in groups:
-        phi, theta = np.radians([p.phi_deg for p in poses]), [p.theta_deg for p in poses]
+        orbits = [orbit(pose) for pose in poses]
+        phi, theta = np.radians([o.phi_deg for o in orbits]), [o.theta_deg for o in orbits]
         panel.scatter(phi, theta, s=10, color=colour, marker=marker, label=name, zorder=3)
-    widest = max(pose.theta_deg for pose in held_out)
+    widest = max(orbit(pose).theta_deg for pose in held_out)
     polar_frame(panel, widest)
     panel.set_title(f"φ around, θ outwards to {widest:g}°")
     left.legend(loc="outside lower center", ncols=2, handletextpad=0, columnspacing=0.5)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from viewshift.common.settings import Many, Name, Settings
+from viewshift.report.text import Caption
 
 
 class Table(Settings):
@@ -14,7 +15,7 @@ class Table(Settings):
     grid: Annotated[Many[Name], Field(min_length=1)]
     models: Annotated[Many[Name], Field(min_length=1)]
     controls: Many[Name] = ()
-    caption: str = ""
+    caption: Caption = ""
 
     @property
     def is_summary(self) -> bool:

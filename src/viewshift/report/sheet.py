@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,6 +82,8 @@ class Sheet:
 def latex_text(text: str) -> str:
     """Return LaTeX that prints `text` as it is."""
     escaped = str(unicode_to_latex(" ".join(text.split()), unknown_char_warning=False))
+    # LaTeX's default fonts have a dash in place of |, and join these pairs into other signs.
+    escaped = re.sub(r"(?<=-)(?=-)|(?<=[!?`])(?=`)", "{}", escaped).replace("|", r"{\textbar}")
     if isinstance(text, Bold):
         return rf"\textbf{{{escaped}}}"
     # After a row's end or a rule, LaTeX would take these for the start of an argument.

@@ -2,20 +2,21 @@
 
 import pandas as pd
 
-from viewshift.report.comparison import Comparison
+from viewshift.report.caption import caption
+from viewshift.report.comparison import Comparison, outcomes
 from viewshift.report.sheet import Bold, Sheet, percent
-from viewshift.report.statistics import wilson
-from viewshift.report.wording import caption, listed
+from viewshift.report.statistics import rate_interval
+from viewshift.report.wording import listed
 
 
 def standard_table(comparison: Comparison) -> Sheet:
-    """Return each row's rate on each task, and over all of them with Wilson's interval."""
+    """Return each row's rate on each task, and over all of them with an interval."""
     table, rows, numbers = comparison.table, {}, []
     for model, records in comparison.rows():
         rows[model] = [comparison.labels[model]]
         for task, part in [*records.groupby("task"), ("overall", records)]:
-            placed = int(part.place.sum())
-            numbers.append((model, task, placed, len(part), *wilson(placed, len(part))))
+            interval = rate_interval(*outcomes(part, "place"))
+            numbers.append((model, task, int(part.place.sum()), len(part), *interval))
             rows[model].append(percent(part.place.mean())[:-1])
         low, high = (100 * end for end in numbers[-1][-2:])
         rows[model][-1] = f"{100 * records.place.mean():.1f} ({low:.1f}–{high:.1f})"

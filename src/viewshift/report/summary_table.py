@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from viewshift.report.caption import caption
 from viewshift.report.comparison import Comparison, outcomes
 from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import rate_interval
-from viewshift.report.wording import caption, grid_heading
+from viewshift.report.wording import grid_heading
 
 
 def summary_table(comparison: Comparison) -> Sheet:
@@ -16,16 +17,14 @@ def summary_table(comparison: Comparison) -> Sheet:
         rows[model] = [comparison.labels[model], needs]
         for grid in table.grid:
             part = records[records.grid == grid]
-            low, high = rate_interval(outcomes(part, "place"))
+            low, high = rate_interval(*outcomes(part, "place"))
             rows[model].append(
                 f"{percent(part.place.mean())} ({percent(low)[:-1]}–{percent(high)[:-1]})"
             )
             numbers.append((model, needs, grid, part.place.sum(), len(part), low, high))
     return Sheet(
         comparison.name,
-        caption(
-            comparison, "Episodes that place the bowl, with 95% intervals over seeds and cells."
-        ),
+        caption(comparison, "Episodes that place the bowl, with 95% intervals."),
         ["Model", "Needs", *(grid_heading(comparison, grid) for grid in table.grid)],
         [[rows[model] for model in models] for models in (table.models, table.controls)],
         pd.DataFrame(

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import requests
 from filelock import FileLock
-from huggingface_hub import hf_hub_url, is_offline_mode
+from huggingface_hub import constants, hf_hub_url
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from platformdirs import user_cache_path
 
@@ -73,7 +73,7 @@ def fill_cache(root: Path, checksums: dict[str, str], folder: Path | None = None
         if folder:
             _copy_from_folder(cache, folder)
             return
-        if cache.missing and not is_offline_mode():
+        if cache.missing and not constants.HF_HUB_OFFLINE:
             _download_from_hub(cache)
         for wheel in WHEELS:
             if cache.missing:

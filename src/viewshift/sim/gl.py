@@ -3,6 +3,7 @@
 import ctypes
 import importlib
 import os
+import random
 import sys
 from functools import cache
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from viewshift.common.errors import ViewshiftError
 
 _GL_RENDERER = 0x1F01
+_EGL_CUDA_DEVICE_NV = 0x323A
 _PACKAGES = {"egl": "libegl1 libgl1 libgl1-mesa-dri", "osmesa": "libosmesa6"}
 
 
@@ -23,13 +25,32 @@ def gl_context() -> Any:
     # Jobs run side by side, so Mesa's own threads would only fight over the cores.
     os.environ.setdefault("LP_NUM_THREADS", "0")
     try:
-        return importlib.import_module(f"mujoco.{backend}").GLContext(1, 1)
+        module = importlib.import_module(f"mujoco.{backend}")
+        if backend == "egl" and (devices := cuda_devices(module.EGL)):
+            # MuJoCo would put every job on the first.
+            os.environ.setdefault(
+                "MUJOCO_EGL_DEVICE_ID", str(random.SystemRandom().choice(devices))
+            )
+        return module.GLContext(1, 1)
     except Exception as error:  # PyOpenGL raises many types for one missing library.
         packages = _PACKAGES.get(backend, _PACKAGES["egl"])
         raise ViewshiftError(
             f"can't start OpenGL through {backend} ({type(error).__name__}: {error}). "
             f"On Debian or Ubuntu: apt-get install {packages}"
         ) from error
+
+
+def cuda_devices(egl: Any) -> list[int]:
+    """Return EGL's numbers for the GPUs that CUDA lets this process see. CUDA's own differ."""
+    devices = egl.eglQueryDevicesEXT()
+    if len(devices) < 2:
+        return []
+    signature = ctypes.c_uint, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(ctypes.c_ssize_t)
+    query = ctypes.CFUNCTYPE(*signature)(egl.eglGetProcAddress("eglQueryDeviceAttribEXT"))
+    found = [i for i, d in enumerate(devices) if query(d, _EGL_CUDA_DEVICE_NV, ctypes.c_ssize_t())]
+    # A failed query leaves an error, which MuJoCo would take for its own.
+    egl.eglGetError()
+    return found
 
 
 def gl_renderer_name() -> str:

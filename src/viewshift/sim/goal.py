@@ -7,7 +7,7 @@ import numpy as np
 from viewshift.common.arrays import FloatArray
 from viewshift.sim.simulator import Simulator
 
-_CENTRED_M = 0.03
+CENTRED_M = 0.03
 _STILL_M_PER_S = 0.01
 _FINGER_BODIES = (
     ("gripper0_leftfinger", "gripper0_finger_joint1_tip"),
@@ -37,7 +37,7 @@ class Goal:
     def placed(self) -> bool:
         """Return LIBERO's `On(bowl, plate)`: above it, centred on it, and touching it."""
         x, y, z = self.bowl_position - self.plate_position
-        return bool(z >= 0 and math.hypot(x, y) < _CENTRED_M and self._plate in self._touching())
+        return bool(z >= 0 and math.hypot(x, y) < CENTRED_M and self._plate in self._touching())
 
     def fingers_on_bowl(self) -> int:
         """Return how many of the two fingers touch the bowl."""

@@ -3,6 +3,7 @@
 import copy
 import math
 import sys
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -54,6 +55,18 @@ class Simulator:
         mujoco.mj_kinematics(model, data)
         self._home_position, self._home_axes = self.eef_position, self._physics.eef_axes.copy()
         self.reset(self.rest_qpos)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Copy and pickle by value. The compiled step holds addresses, which must not be shared."""
+        scene = Scene(self.model, self.description)
+        return _restored, (scene, self.data, self._state(), self._stale)
+
+    def _state(self) -> list[Any]:
+        """Return the arrays that steps change, apart from MuJoCo's data."""
+        sleep = self._sleep
+        masks = sleep.awake_contype, sleep.awake_conaffinity, sleep.body_contype
+        own = sleep.asleep, sleep.bounds, sleep.frozen_qpos, self._physics.recent_qpos
+        return [*self._goals, *masks, sleep.body_conaffinity, *own]
 
     def reset(self, qpos: FloatArray, as_libero: bool = False) -> None:
         """Start at rest in `qpos`. Nothing carries over from earlier steps.
@@ -126,6 +139,15 @@ class Simulator:
         It takes its observations a substep before a step ends.
         """
         return self._physics.recent_qpos.copy()
+
+
+def _restored(scene: Scene, data: mujoco.MjData, state: list[Any], stale: bool) -> Simulator:
+    sim = Simulator(scene)
+    mujoco.mj_copyData(sim.data, sim.model, data)
+    for own, value in zip(sim._state(), state, strict=True):
+        own[:] = value
+    sim._stale = stale
+    return sim
 
 
 def _rotation(axis_angle: FloatArray) -> FloatArray:

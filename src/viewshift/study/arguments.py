@@ -1,17 +1,13 @@
 """The settings that each kind of job gets: all that it needs, and nothing that it doesn't."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import unknown
-from viewshift.data.settings import Augmentation
 from viewshift.evaluate.settings import Trial
 from viewshift.geometry.pose import Pose
 from viewshift.report.settings import LOSS_PLOTS, PLOTS, Subject
-from viewshift.study.code import user_fingerprint
 from viewshift.study.config import Study
-from viewshift.study.digests import digest
 from viewshift.study.references import misfit
 
 Arguments = dict[str, Any]
@@ -32,25 +28,18 @@ def training(study: Study, model: str, seed: int) -> Arguments:
     return {
         "network": entry.network,
         "training": entry.training,
-        "schedule": schedule,
+        "schedule": dict(sorted(schedule.items())),
         "seed": seed,
-        "_functions": _functions(schedule.values()),
     }
-
-
-def _functions(augmentations: Iterable[Augmentation]) -> Arguments:
-    return {a.function: user_fingerprint(a.function) for a in augmentations if a.function}
 
 
 def demo_file(study: Study, dataset: str, split: str) -> Arguments:
     """Return which demos to read from a data set's file."""
     entry = study.datasets[dataset]
-    assert entry.file
     return {
         "split": split,
         "count": entry.demos if "demos" in entry.model_fields_set else None,
         "validation_count": entry.validation_demos,
-        "_file": digest(entry.file),
     }
 
 
@@ -106,16 +95,14 @@ def rollout(study: Study, model: str, grid: str, job: str) -> Arguments:
 
 
 def external(study: Study, model: str, seed: int) -> Arguments:
-    """Return all that decides what a user's policy does."""
+    """Return what decides a user's policy's actions, apart from its files and code."""
     policy = study.external[model]
     return {
         "seed": seed,
         "replan_steps": policy.replan_steps or (_OPENPI_REPLAN_STEPS if policy.server else None),
         "identity": {
             "class": policy.class_,
-            "code": policy.class_ and user_fingerprint(policy.class_),
             "options": policy.options,
-            "checkpoint": policy.checkpoint and digest(policy.checkpoint),
             "version": policy.version,
             "image_size": policy.server and policy.image_size,
         },
@@ -181,7 +168,6 @@ def picture(study: Study, name: str) -> Arguments:
         "picture": name,
         "look": study.style,
         "augmentations": [(key, study.augmentations[key]) for key in swept],
-        "_functions": _functions(study.augmentations[key] for key in swept),
         "grids": [(title, list(study.grids[grid].cells.values())) for title, grid in grids.items()],
     }
 

@@ -1,7 +1,9 @@
 """The whole config: every stage's settings, and the named entries that tie them together."""
 
+from collections.abc import Callable
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -9,8 +11,10 @@ from viewshift.common.settings import Many, Name, Settings
 from viewshift.data.settings import Augmentation, Dataset, Expert, Frames
 from viewshift.evaluate.settings import External, FailureRules, Rollout
 from viewshift.geometry.grid import Grid
+from viewshift.geometry.workspace import share_in_view
 from viewshift.policy.settings import Network, Training
 from viewshift.report.settings import Pictures, Style, Table, Video
+from viewshift.report.text import Caption
 from viewshift.sim.settings import Assets, Layout, Render, Task, TaskNumber
 from viewshift.study.pose_files import read_poses
 
@@ -38,6 +42,13 @@ class GridEntry(Grid):
     def _read_file(cls, poses: Any) -> Any:
         return read_poses(Path(poses).expanduser()) if isinstance(poses, str) else poses
 
+    @model_validator(mode="after")
+    def _sees_the_workspace(self) -> Self:
+        for name, pose in self.cells.items():
+            if not share_in_view(pose.camera()):
+                raise ValueError(f"camera {name} does not see the workspace")
+        return self
+
     def plain(self) -> Grid:
         """Return the cells and their episodes alone."""
         return Grid.model_construct(**{key: getattr(self, key) for key in Grid.model_fields})
@@ -56,7 +67,7 @@ class Model(Settings):
     `network` and `training` override the top-level ones.
     """
 
-    label: str | None = None
+    label: Caption | None = None
     layout: Name = "fixed"
     dataset: Name = "translation_vp"
     augmentation: Name = "none"
@@ -140,8 +151,12 @@ class Study(Settings):
         entry = self.models[self.run_of(model)]
         return sorted(entry.seeds or ([0] if entry.policy else self.seeds))
 
-    def resolved(self, model: str) -> Model:
-        """Return the entry of `model`'s run, with the top-level settings filled in."""
+    @cached_property
+    def resolved(self) -> Callable[[str], Model]:
+        """Return a function from a model to its run's entry, with the top-level settings in it."""
+        return cache(self._resolved)
+
+    def _resolved(self, model: str) -> Model:
         entry, run = self.models[model], self.models[self.run_of(model)]
         # A blind control stays blind, whatever the top level says about images.
         shared = self.network.model_dump(include=None if run.network.backbone else {"hidden"})

@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import unknown
+from viewshift.jobs.code import user_files
 from viewshift.sim.settings import STORED_STARTS
-from viewshift.study.code import user_fingerprint
 from viewshift.study.config import Study
 
 Problem = tuple[tuple[str, ...], str]
@@ -124,7 +124,7 @@ def _files(study: Study) -> Iterator[Problem]:
     for path, reference in code.items():
         try:
             if reference:
-                user_fingerprint(reference)
+                user_files(reference)
         except ViewshiftError as error:
             yield path, str(error)
 

@@ -1,0 +1,149 @@
+"""A table's caption, derived from the manifests of what was run."""
+
+from collections.abc import Callable, Iterable
+
+from viewshift.common.store import Json
+from viewshift.evaluate.settings import Rollout, Trial
+from viewshift.report.comparison import Comparison
+from viewshift.report.text import PRINTABLE
+from viewshift.report.wording import listed
+from viewshift.sim.settings import Layout
+
+Fact = Callable[[Json], str | None]
+"""Words for one thing about an episodes file, from its manifest; None where it does not apply."""
+
+
+def caption(comparison: Comparison, default: str) -> str:
+    """Return the user's caption or `default`, followed by how the numbers were made."""
+    table, records = comparison.table, comparison.records
+    facts = [table.caption or default, f"Layout {records.layout[0]}"]
+    trial = _trial(next(iter(comparison.manifests.values())))
+    if trial.layout.scatter:
+        facts[-1] += ", with only the bowl and the plate on the table"
+    facts[-1] += "."
+    facts += _by_row(comparison, _frames) + _by_row(comparison, _origin)
+    facts += _by_row(comparison, _training) + _by_row(comparison, _replanning)
+    seeds = records.groupby("model").seed.agg(lambda seeds: ", ".join(map(str, sorted(set(seeds)))))
+    facts += _sentences(comparison, {model: {f"seeds: {text}"} for model, text in seeds.items()})
+    if table.kind != "standard":
+        facts.append(f"Task {listed(records.task)}.")
+        facts += [_grid(comparison, grid) for grid in table.grid]
+    if "libero" in set(records.get("starts", ())) and table.kind == "standard":
+        facts.append("LIBERO's stored starts.")
+    facts += _by_row(comparison, _limits)
+    if len({name for m in comparison.manifests.values() for name in _drivers(m)}) > 1:
+        facts += ["The OpenGL drivers differ.", *_by_row(comparison, _rendering)]
+    return " ".join(facts + ["Controls stand apart, at the bottom."] * bool(table.controls))
+
+
+def _by_row(comparison: Comparison, fact: Fact) -> list[str]:
+    texts: dict[str, set[str]] = {}
+    for (model, _, _), manifest in comparison.manifests.items():
+        if text := fact(manifest):
+            texts.setdefault(model, set()).add(text)
+    return _sentences(comparison, texts)
+
+
+def _sentences(comparison: Comparison, texts: dict[str, set[str]]) -> list[str]:
+    """Return a sentence for each text. One that is not true of all rows names its rows."""
+    rows: dict[str, list[str]] = {}
+    for model in filter(texts.__contains__, comparison.table.rows):
+        rows.setdefault(listed(texts[model]), []).append(comparison.labels[model])
+    return [
+        f"{text[0].upper()}{text[1:]}."
+        if len(labels) == len(comparison.table.rows)
+        else f"{'; '.join(labels)}: {text}."
+        for text, labels in rows.items()
+    ]
+
+
+def _steps(manifest: Json, kind: str) -> Json:
+    """Return the settings of the step of that kind that went into an episodes file."""
+    [settings] = (
+        step["settings"]
+        for step in manifest["provenance"]["lineage"].values()
+        if step["kind"] == kind
+    )
+    return dict(settings)
+
+
+def _trial(manifest: Json) -> Trial:
+    return Trial(**_steps(manifest, "rollouts")["trial"])
+
+
+def _policy(manifest: Json) -> Json:
+    return dict(manifest["about"]["policy"]["about"])
+
+
+def _frames(manifest: Json) -> str | None:
+    render = _trial(manifest).render
+    sees = render and _policy(manifest)["needs"] != "nothing"
+    return f"{render.resolution} px, {render.detail} detail" if render and sees else None
+
+
+def _origin(manifest: Json) -> str:
+    data = _policy(manifest)["data"]
+    if "demos" not in data:
+        return "not trained here"
+    return f"{data['demos']} demo{'s' * (data['demos'] > 1)} from a {data['source']}"
+
+
+def _training(manifest: Json) -> str | None:
+    if "step" not in (policy := _policy(manifest)):
+        return None
+    batch = _steps(manifest, "weights")["training"]["batch_size"]
+    return f"trained for {policy['step']:,} steps of {batch} samples"
+
+
+def _replanning(manifest: Json) -> str | None:
+    steps = _steps(manifest, "rollouts").get("replan_steps")
+    return steps and f"asked again after every {steps} of its rows"
+
+
+def _grid(comparison: Comparison, grid: str) -> str:
+    part = comparison.records[comparison.records.grid == grid]
+    trial = next(_trial(m) for (_, _, name), m in comparison.manifests.items() if name == grid)
+    cells, upset = part.cell.nunique(), trial.disturbance
+    facts = [f"{cells} cell{'s' * (cells > 1)}"]
+    facts.append(f"{listed(part.groupby('model').size())} episodes a model")
+    facts += ["validation starts"] * (trial.starts == "validation")
+    facts += ["LIBERO's stored starts"] * (trial.starts == "libero")
+    facts += [f"the bowl nudged by {100 * upset.nudge_m:g} cm"] * bool(upset.nudge_m)
+    if upset.calibration_error_m or upset.calibration_error_deg:
+        errors = f"{100 * upset.calibration_error_m:g} cm and {upset.calibration_error_deg:g}°"
+        facts.append(f"calibration off by {errors}")
+    return f"Grid {grid}: {', '.join(facts)}."
+
+
+def _limits(manifest: Json) -> str:
+    trial = _trial(manifest)
+    changed = [
+        *_changes(
+            "rollout", trial.rollout.model_dump(exclude={"max_steps"}), Rollout().model_dump()
+        ),
+        *_changes("layout", trial.layout.model_dump(exclude={"scatter"}), Layout().model_dump()),
+    ]
+    return ", ".join([f"at most {trial.rollout.max_steps} steps an episode", *changed])
+
+
+def _changes(name: str, given: Json, defaults: Json) -> Iterable[str]:
+    for key, value in given.items():
+        if isinstance(value, dict):
+            yield from _changes(f"{name}.{key}", value, defaults[key])
+        elif value != defaults[key]:
+            yield f"{name}.{key} {value:g}"
+
+
+def _drivers(manifest: Json) -> list[str]:
+    """Return the OpenGL drivers of a policy that sees: in training, if known, and in its tests."""
+    tested, trained = manifest["about"]["renderers"], _policy(manifest)["data"].get("renderer")
+    names = [trained, *tested] if tested and trained else tested
+    return ["".join(filter(PRINTABLE.__contains__, name)) for name in names]
+
+
+def _rendering(manifest: Json) -> str | None:
+    if not (names := _drivers(manifest)):
+        return None
+    if "renderer" not in _policy(manifest)["data"]:
+        return f"tested under {' and '.join(names)}"
+    return f"trained under {names[0]}, tested under {' and '.join(names[1:])}"

@@ -1,0 +1,64 @@
+"""The jobs behind the targets that are not files."""
+
+from viewshift.jobs.job import Job
+from viewshift.study import arguments
+from viewshift.study.graph import Graph
+from viewshift.study.paths import PICTURES
+
+
+def records(graph: Graph) -> list[Job]:
+    """Return the episode files of the tables that `build` names."""
+    study = graph.study
+    return graph.records([run for t in study.build for run in arguments.evaluations(study, t)])
+
+
+def tables(graph: Graph) -> list[Job]:
+    """Return the tables that `build` names, and their companions."""
+    study = graph.study
+    detailed = [table for table in study.build if not study.tables[table].is_summary]
+    main = [graph.job("write_table", table=table) for table in study.build]
+    return main + [graph.job("write_companions", table=table) for table in detailed]
+
+
+def figures(graph: Graph) -> list[Job]:
+    """Return the pictures of the scene, and the figures of the tables that `build` names."""
+    study = graph.study
+    plots = [(table, plot) for table in study.build for plot in arguments.plots(study, table)]
+    pictures = [graph.job("draw_picture", picture=picture) for picture in PICTURES]
+    return pictures + [graph.job("plot_results", table=table, plot=plot) for table, plot in plots]
+
+
+def videos(graph: Graph) -> list[Job]:
+    """Return the expert's video, and those that `videos` lists."""
+    study = graph.study
+    return [graph.job("film_expert")] + [
+        graph.job(
+            "film_episode",
+            model=video.model,
+            seed=study.seeds_of(video.model)[0] if video.seed is None else video.seed,
+            grid=video.grid,
+            cell=video.cell or list(study.grids[video.grid].cells)[-1],
+            episode=video.episode,
+        )
+        for video in study.videos
+    ]
+
+
+def poses(graph: Graph) -> list[Job]:
+    """Return the lists of the training cameras, and of the grids that are built."""
+    grids = [graph.study.pictures.training_cameras, *arguments.built_grids(graph.study)]
+    return [graph.job("list_poses", grid=grid) for grid in grids]
+
+
+def preview(graph: Graph) -> list[Job]:
+    """Return what shows the cameras and the expert."""
+    return [graph.job("draw_picture", picture="cameras"), graph.job("film_expert"), *poses(graph)]
+
+
+def downloads(graph: Graph) -> list[Job]:
+    """Return the jobs that need the network."""
+    study = graph.study
+    trained = [study.resolved(model) for model in study.models if model not in study.external]
+    names = sorted(filter(None, {model.network.backbone for model in trained}))
+    backbones = [graph.job("fetch_backbone", backbone=name) for name in names]
+    return [graph.job("fetch_assets"), graph.job("embed_task"), *backbones]
