@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -25,9 +27,10 @@ def test_the_expert_succeeds_in_98_percent_of_starts(simulators, layout):
     assert tries.count(None) <= 1
 
 
-def test_a_grasp_in_the_far_corner_does_not_lock_the_elbow(simulators):
-    sim, rng = simulators["scattered"], np.random.default_rng(0)
-    start = sim.rest_qpos.copy()
+@pytest.mark.parametrize("seed", range(8))
+def test_the_expert_places_a_bowl_from_the_far_corner(simulators, seed):
+    sim, rng = simulators["scattered"], np.random.default_rng(seed)
+    start = draw_start(sim, Layout(), rng)
     start[sim.place_of(sim.description.bowl_body)] = 0.08, -0.18
     start[sim.place_of(sim.description.plate_body)] = -0.1, 0.1
     begin(sim, Layout(), start)
@@ -35,6 +38,26 @@ def test_a_grasp_in_the_far_corner_does_not_lock_the_elbow(simulators):
         sim.step(action)
         # The arm is at full stretch at -0.47 rad, and locks beyond it.
         assert sim.qpos[3] < -0.6
+    assert Goal(sim).placed()
+
+
+def spliced(demo, steps):
+    """Return the demo that goes through these of `demo`'s steps."""
+    states = {k: getattr(demo, k)[[*steps, -1]] for k in ("qpos", "eef_position", "gripper_width")}
+    return dataclasses.replace(demo, actions=demo.actions[steps], **states)
+
+
+def test_a_pause_teaches_no_policy_to_stay(demos):
+    close, length = (demos[0].actions[:, 6] > 0).argmax(), len(demos[0].actions)
+    rows = samples(spliced(demos[0], np.r_[:close, [close - 1] * 60, close:length]), Frames())
+    paused = (rows["step"] >= close) & (rows["step"] < close + 60)
+    assert paused.any() and rows["close"][paused].any(axis=1).all()
+
+
+def test_a_demo_that_grasps_twice_is_labelled_by_the_grasp_that_carries(demos):
+    twice = dataclasses.replace(demos[0], actions=demos[0].actions.copy())
+    twice.actions[8:12, 6] = twice.actions[-3:-1, 6] = 1
+    assert np.array_equal(*(samples(demo, Frames())["events"] for demo in (twice, demos[0])))
 
 
 def test_an_expert_that_cannot_grasp_gives_up(sim, tmp_path):

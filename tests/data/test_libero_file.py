@@ -66,6 +66,16 @@ def test_a_renamed_bddl_file_is_known_by_its_instruction(copy, sim):
     assert len(read(copy, sim)) == 6
 
 
+def test_a_demo_that_never_succeeds_is_left_out_and_named(copy, sim, capsys):
+    with h5py.File(copy, "r+") as file:
+        file["data/demo_1/states"][-1] = file["data/demo_1/states"][-2]
+        for body in sim.description.bowl_body, sim.description.plate_body:
+            file["data/demo_2/states"][-1, 1 + sim.place_of(body).stop] -= 0.9
+        starts = [file[f"data/demo_{number}/states"][0, 1] for number in (0, 3, 4, 5)]
+    assert [demo.start[0] for demo in read(copy, sim)] == starts
+    assert "demo_1, demo_2" in capsys.readouterr().err
+
+
 def another_task(data):
     data.attrs["bddl_file_name"] = "libero_goal/open_the_drawer.bddl"
     data.attrs["problem_info"] = json.dumps({"language_instruction": "open the drawer"})

@@ -20,11 +20,14 @@ def test_calibration_is_off_by_the_full_error():
     )
 
 
-def test_the_bowl_is_nudged_once_when_the_gripper_is_near(simulators):
-    sim, layout, rng = simulators["scattered"], Layout(scatter=Scatter()), np.random.default_rng(0)
-    begin(sim, layout, draw_start(sim, layout, rng))
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("layout", ["fixed", "scattered"])
+def test_the_bowl_alone_is_nudged_once_when_the_gripper_is_near(simulators, layout, seed):
+    sim, rng = simulators[layout], np.random.default_rng(seed)
+    settings = Layout(scatter=Scatter() if layout == "scattered" else None)
+    begin(sim, settings, draw_start(sim, settings, rng))
     goal, nudge = Goal(sim), nudger(sim, Disturbance(nudge_m=0.05), rng)
-    before, moves, gaps = goal.bowl_position, [], []
+    before, objects, moves, gaps = goal.bowl_position, sim.qpos[9:], [], []
     for action in servo(sim, before + [0, 0, 0.11], False, Servo(min_steps=50, max_steps=50)):
         gaps.append(np.linalg.norm(sim.eef_position - before))
         nudge()
@@ -33,3 +36,4 @@ def test_the_bowl_is_nudged_once_when_the_gripper_is_near(simulators):
     was_near = np.minimum.accumulate(gaps) < 0.15
     assert not was_near[0] and was_near[-1]
     assert moves == pytest.approx(0.05 * was_near, abs=1e-4)
+    assert (np.abs(sim.qpos[9:] - objects) > 1e-4).sum() == 2

@@ -194,7 +194,7 @@ def test_a_faulty_server_fails_with_the_reason(infer, message):
 def test_a_server_that_is_down_fails_with_the_reason():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        entry = External(server=f"127.0.0.1:{unused.getsockname()[1]}", version=1)
+        entry = External(server=f"127.0.0.1:{unused.getsockname()[1]}", version=1, timeout_s=1)
         with pytest.raises(ViewshiftError, match="no connection.*refused"), served_policy(entry):
             pass
 
@@ -221,8 +221,58 @@ def test_a_policy_gets_its_declared_inputs_alone(episodes):
         steps=1,
     )
     assert [list(given) for given in seen] == [["keypoint", "instruction"]]
-    with pytest.raises(ViewshiftError, match='unknown input "bowl_position"'):
-        episodes(policy(print, ["bowl_position"]))
+    for name in "bowl_position", "agentview_image":
+        with pytest.raises(ViewshiftError, match=f'unknown input "{name}". Valid: eef_position'):
+            episodes(policy(print, [name]))
+
+
+@pytest.mark.parametrize(
+    ("output", "row", "message"),
+    [("actions", [50] * 7, "from −1 to 1"), ("targets", [-63, 157, 923, 0], "in metres")],
+)
+def test_an_answer_in_other_units_is_refused(episodes, output, row, message):
+    with pytest.raises(ViewshiftError, match=message):
+        episodes(policy(lambda _: row, output=output))
+
+
+def test_answers_that_are_mostly_out_of_range_raise_a_doubt():
+    def doubt(output, row):
+        runner = ExternalPolicy(policy(lambda _: row, [], output), "mine", None, 0, {})
+        runner.act({})
+        return runner.doubt()
+
+    assert "100% of the actions of mine were clipped" in doubt("actions", [5] * 7)
+    assert "below the table" in doubt("targets", [0.01, 0, 0, 0])
+    assert doubt("actions", [1] * 7) is doubt("targets", [0, 0, 1, 0]) is None
+
+
+def test_a_server_that_restarts_is_waited_for(workspace, tmp_path):
+    requests, servers = [], []
+
+    def handle(connection):
+        connection.send(msgpack.packb({}))
+        for message in connection:
+            requests.append(message)
+            if len(requests) == 2:
+                threading.Timer(1, start, [port]).start()
+                threading.Thread(target=servers[0].shutdown).start()
+                time.sleep(0.2)
+                return
+            connection.send(msgpack.packb({"actions": [[0.5] * 7] * 5}))
+
+    def start(port):
+        servers.append(serve(handle, "127.0.0.1", port))
+        threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
+        return servers[-1].socket.getsockname()[1]
+
+    port, trial = start(0), Trial(rollout=Rollout(max_steps=15), render=Render(resolution=96))
+    scenes = [workspace.build(f"scenes/fixed/{name}.mjb") for name in ("physics", "reduced-96")]
+    with served_policy(External(server=f"127.0.0.1:{port}", version=1, timeout_s=20)) as client:
+        evaluator = Evaluator(ExternalPolicy(client, "mine", 5, 0, {}), *scenes, trial)
+        [episode] = evaluator.record(tmp_path / "all.npz", [Pose()], {"settings": {"trial": {}}})
+    servers[1].shutdown()
+    assert len(requests) == 2 + 3 and requests[2:4] == requests[:2]
+    assert episode.score.steps == 15
 
 
 def test_a_random_policy_repeats_its_episode_after_others(episodes):

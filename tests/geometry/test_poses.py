@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from viewshift.geometry.camera import transform
-from viewshift.geometry.grid import Grid, regions
+from viewshift.geometry.grid import Grid
+from viewshift.geometry.orbit import regions
 from viewshift.geometry.pose import PIVOT, STOCK, Pose
 
 

@@ -14,15 +14,16 @@ PAPER = Path(__file__).parents[2] / "paper"
 
 
 def records(**placed):
-    """Return 100 cells for each model, of which the first `placed` succeed."""
+    """Return 100 cells for each model, of which the first `placed` succeed with each of 3 seeds."""
     cells, parts = np.arange(100), []
     for loss, (model, count) in enumerate(placed.items()):
         place = cells < count
         columns = {"model": model, "seed": 0, "grid": "rotation", "cell": cells, "episode": 0}
+        columns |= {"task": 0, "camera": cells, "start_id": cells}
         columns |= {"theta_deg": cells / 4, "place": place, "validation_loss": loss}
         columns |= {"outcome": np.where(place, "place", "miss"), "grasp_error_m": cells / 1000}
         parts.append(pd.DataFrame(columns | {"failure": np.where(cells % 4, "drift", "slipped")}))
-    return pd.concat(parts, ignore_index=True)
+    return pd.concat([part.assign(seed=seed) for part in parts for seed in range(3)])
 
 
 @pytest.mark.parametrize(
@@ -50,6 +51,21 @@ def test_an_interval_is_not_rounded_onto_its_bound(bound, low, printed):
     claim = settings.Claim(claim="", published="", tests={"of": "a", "above": bound})
     row = tables.claims([(claim, [Estimate(0.7, low, 0.9)])])
     assert f"70 [{printed}, 90]" in row.replace(r"\ensuremath{-}", "-")
+
+
+@pytest.mark.parametrize("test", [{"minus": "b", "above": 0}, {"below": 0.5}])
+def test_one_seed_decides_no_claim(test):
+    claim = settings.Claim(claim="", published="", tests={"of": "a"} | test)
+    found = estimate(claim.tests[0], records(a=80, b=40).query("seed == 0"))
+    assert verdict(claim, [found]) == "undecided"
+
+
+@pytest.mark.parametrize("quantity", ["named_failures", "median_miss_cm"])
+def test_episodes_that_repeat_a_camera_narrow_no_interval(quantity):
+    test, once = settings.Test(quantity=quantity, of="a", above=0), records(a=60)
+    repeats = [once.assign(episode=n, start_id=once.start_id + 100 * n) for n in range(10)]
+    first, second = estimate(test, once), estimate(test, pd.concat(repeats))
+    assert second.low <= first.low < first.high <= second.high
 
 
 def test_round_off_decides_no_claim():

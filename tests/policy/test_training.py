@@ -162,6 +162,15 @@ def test_each_network_trains_and_exports(inputs, tmp_path, network, needs, seen)
         assert all(torch.equal(before[name], after[name]) for name in before) == network.frozen
 
 
+def test_a_calibrated_policy_with_extra_views_needs_both(inputs, tmp_path):
+    network = Network(head="locate", calibrated=True)
+    manifest = train(tmp_path / "weights", inputs, network, Training(steps=1, batch_size=2))
+    manifest["about"]["data"]["views"] = 2
+    WEIGHTS.seal(tmp_path / "weights", manifest["about"], {})
+    export(tmp_path / "policy.onnx", tmp_path / "weights", 1, Cache(inputs.validation), {})
+    assert POLICY.check(tmp_path / "policy.onnx")["about"]["needs"] == "calibration+simulator"
+
+
 def test_an_unknown_backbone_gets_a_suggestion(tmp_path):
     with pytest.raises(ViewshiftError, match='Did you mean "resnet18.tv_in1k"'):
         fetch_backbone(tmp_path / "backbone", "resnet18.tv_ink", 56, {})

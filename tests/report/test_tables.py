@@ -8,11 +8,15 @@ import pytest
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import EPISODES
+from viewshift.common.store import read_manifest
+from viewshift.geometry.pose import Pose
 from viewshift.report import companion_tables, style
 from viewshift.report.comparison import Comparison
 from viewshift.report.main_tables import main_table
 from viewshift.report.plots import DRAW
 from viewshift.report.settings import PLOTS, Style, Subject, Table
+from viewshift.report.sheet import Bold, latex_text
+from viewshift.report.text import PRINTABLE
 
 AWKWARD = r"[a_b] 50% & #1 <i>$x$ {θ} \no ~^"
 # Cells 0-3 are at θ = 0 and cells 4-7 at θ = 10; a letter is an outcome, and a string a seed.
@@ -22,7 +26,9 @@ OUTCOMES = {"none": ["pppmmmmm", "ppggmmmm"], "NA": ["ppppppgm", "pppppggm"], "b
 @pytest.fixture
 def files(tmp_path):
     point = {"step": 1, "train_loss": 0.2, "validation_loss": 0.1}
-    data = {"render": {"resolution": 112, "detail": "reduced"}, "demos": 50, "source": "script"}
+    data = {"demos": 50, "source": "script", "renderer": "llvmpipe"}
+    steps = {"rollouts": {"trial": {"render": {}}}, "weights": {"training": {"batch_size": 32}}}
+    lineage = {kind: {"kind": kind, "settings": settings} for kind, settings in steps.items()}
     for model, seeds in OUTCOMES.items():
         for seed, letters in enumerate(seeds):
             cells = pd.Series(range(8))
@@ -44,9 +50,10 @@ def files(tmp_path):
             columns |= {"needs": "nothing" if model == "blind" else "image"}
             path = tmp_path / f"{model}{seed}.csv"
             pd.DataFrame(columns).to_csv(path, index=False)
-            EPISODES.seal(
-                path, {"policy": {"about": {"data": data, "curve": [point], **point}}}, {}
-            )
+            about = {"data": data, "curve": [point], "needs": columns["needs"], **point}
+            policy = {"sha256": model, "about": about}
+            drivers = ["llvmpipe"] * (model != "blind")
+            EPISODES.seal(path, {"policy": policy, "renderers": drivers}, {"lineage": lineage})
     return sorted(tmp_path.glob("*.csv"))
 
 
@@ -54,6 +61,33 @@ def compare(files, kind, label="B"):
     table = Table(kind=kind, grid="g", models=["none", "NA"], controls="blind", caption=label)
     labels = {"none": "A", "NA": label, "blind": "Blind"}
     return Comparison(Subject(name="t_1", table=table, labels=labels), files)
+
+
+def rewrite(file, about=(), **columns):
+    pd.read_csv(file, keep_default_na=False).assign(**columns).to_csv(file, index=False)
+    manifest = read_manifest(file)
+    EPISODES.seal(file, manifest["about"] | dict(about), manifest["provenance"])
+
+
+def test_a_caption_names_opengl_drivers_that_differ(files):
+    rewrite(files[0], {"renderers": ["NVIDIA H100"]})
+    caption = main_table(compare(files, "rotation")).caption
+    assert "A: trained under llvmpipe, tested under llvmpipe." in caption
+    assert "trained under llvmpipe, tested under NVIDIA H100" in caption
+
+
+def test_cameras_given_by_position_have_their_angles_as_columns(files):
+    poses = [Pose.of(Pose(theta_deg=t, phi_deg=45).camera()) for t in (10, 25, 40, 40) * 2]
+    for file in files:
+        rewrite(file, **pd.DataFrame(pose.model_dump() for pose in poses))
+    assert main_table(compare(files, "rotation")).header[1:-1] == ["10.0°", "25.0°", "40.0°"]
+
+
+def test_the_standard_table_does_not_count_repeated_episodes_twice(files):
+    rewrite(files[1], outcome=pd.read_csv(files[0]).outcome)
+    twice, once = (main_table(compare(each, "standard")).data for each in (files, files[1:]))
+    ends = [data.query("model == 'NA'")[["low", "high"]].values for data in (twice, once)]
+    assert ends[0] == pytest.approx(ends[1])
 
 
 def test_the_rotation_table(files):
@@ -66,8 +100,9 @@ def test_the_rotation_table(files):
         r"\midrule",
         r"Blind & 100\% & 100\% & 100\% \\",
     ]
-    for fact in "112 px", "50 demos from a script", "seeds: 0 or 0, 1", "8 or 16 episodes":
+    for fact in "A; B: 112 px", "50 demos from a script", "Blind: seeds: 0.", "8 or 16 episodes":
         assert fact in sheet.caption
+    assert "llvmpipe" not in sheet.caption
     assert sheet.data.iloc[2].tolist() == ["none", "overall", 5, 16, 31.25]
 
 
@@ -101,11 +136,12 @@ def test_intervals_split_the_grid(files):
 
 def test_pairs_use_shared_starts_and_seeds(files):
     data = companion_tables.pairs(compare(files, "rotation")).data.query("cells == 'all'")
-    assert data[["a", "b", "pairs", "only_a", "only_b"]].values.tolist() == [
-        ["none", "NA", 16, 0, 6],
-        ["none", "blind", 8, 0, 5],
-        ["NA", "blind", 8, 0, 2],
+    assert data[["a", "b", "seeds", "pairs", "only_a", "only_b"]].values.tolist() == [
+        ["none", "NA", 2, 16, 0, 6],
+        ["none", "blind", 1, 8, 0, 5],
+        ["NA", "blind", 1, 8, 0, 2],
     ]
+    assert ((data.high < 0) == (data.p < 0.05)).all()
 
 
 def test_failures_are_counted_by_theta(files):
@@ -114,8 +150,7 @@ def test_failures_are_counted_by_theta(files):
 
 
 def test_rows_with_other_starts_are_refused(files):
-    pd.read_csv(files[1]).assign(start_id="other").to_csv(files[1], index=False)
-    EPISODES.seal(files[1], {}, {})
+    rewrite(files[1], start_id="other")
     with pytest.raises(ViewshiftError, match="do not share their starts"):
         compare(files, "rotation")
 
@@ -138,11 +173,15 @@ def test_labels_stay_text_in_latex(files, tmp_path):
         for make in makers
         for kind in ("rotation", "translation")
     )
+    for text in "".join(sorted(PRINTABLE)), "a|b c--d e---f !` ?`":
+        body += f"\n\n{latex_text(text)} {latex_text(Bold(text))}"
     start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "t.tex").write_text(start + body + r"\end{document}")
     subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True)
     text = subprocess.check_output(["pdftotext", "t.pdf", "-"], cwd=tmp_path, text=True)
     assert r"b] 50% & #1 <i>$x$ {θ} \no" in text
+    assert "a|b c--d e---f !‘ ?‘" in " ".join(text.split())
+    assert "Missing character" not in (tmp_path / "t.log").read_text(errors="replace")
 
 
 @pytest.mark.parametrize(("kind", "plot"), [(k, p) for k, plots in PLOTS.items() for p in plots])

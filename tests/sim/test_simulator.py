@@ -1,4 +1,6 @@
+import copy
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from viewshift.data.settings import Expert
 from viewshift.sim.goal import Goal
 from viewshift.sim.servo import servo
 from viewshift.sim.settings import OPEN_AND_WAIT, Layout, Servo
-from viewshift.sim.starts import draw_start
+from viewshift.sim.starts import begin, draw_start
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +90,15 @@ def test_divergence_is_an_error(sim):
 def test_a_malformed_action_is_refused(sim, action):
     with pytest.raises(ViewshiftError, match="7 finite numbers"):
         sim.step(action)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda s: pickle.loads(pickle.dumps(s))])
+def test_a_copy_goes_on_as_the_original_would_and_leaves_it_alone(sim, demos, duplicate):
+    begin(sim, Layout(), demos[0].start)
+    for action in demos[0].actions[:40]:
+        sim.step(action)
+    other = duplicate(sim)
+    for action in demos[0].actions[40:]:
+        other.step(action)
+    assert np.array_equal(sim.qpos, demos[0].qpos[40])
+    assert np.array_equal(other.qpos, demos[0].qpos[-1])

@@ -62,7 +62,12 @@ def test_the_expert_solves_it(task):
     layouts = [Layout(scatter=Scatter())] + [Layout()] * (settings.number != 4)
     for layout in layouts:
         sim = simulator(clutter=not layout.scatter)
-        assert all(attempt(sim, layout, Expert(), stream("test", number)) for number in range(2))
+        demos = [attempt(sim, layout, Expert(), stream("test", number)) for number in range(2)]
+        assert all(demos)
+        for demo in demos:
+            # A policy can't learn to close after a wait, since it has no clock.
+            close = (demo.actions[:, 6] > 0).argmax()
+            assert np.linalg.norm(demo.eef_position[close] - demo.eef_position[close - 12]) > 0.015
 
 
 def test_a_goal_that_cannot_be_scored_is_refused(stock_task):

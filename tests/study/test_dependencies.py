@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from viewshift.study.code import imported_files
+
+from viewshift.jobs.code import imported_files
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sorted((ROOT / "workflow/scripts").glob("*.py"))
@@ -28,9 +29,10 @@ def test_a_rule_depends_on_every_module_that_its_script_imports(script):
 def test_each_script_is_named_as_its_rule():
     text = "".join(file.read_text() for file in (ROOT / "workflow/rules").glob("*.smk"))
     rules = re.split(r"^rule ", text, flags=re.MULTILINE)[1:]
-    matches = (re.match(r'(\w+):.*?\*\*job\(\s*"(\w+)"', rule, re.DOTALL) for rule in rules)
-    pairs = [match.groups() for match in matches if match]
-    assert sorted(pairs) == [(script.stem, script.stem) for script in SCRIPTS]
+    pattern = r'(\w+):.*?reads\("(\w+)".*?writes\(\s*"(\w+)".*?launcher\("(\w+)"'
+    matches = (re.match(pattern, rule, re.DOTALL) for rule in rules)
+    names = [match.groups() for match in matches if match]
+    assert sorted(names) == [(script.stem,) * 4 for script in SCRIPTS]
 
 
 def test_the_conda_file_agrees_with_the_lock():

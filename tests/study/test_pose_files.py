@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from viewshift.geometry.pose import PLACEMENT, Pose
+from viewshift.geometry.camera import look_at
+from viewshift.geometry.pose import PIVOT, PLACEMENT, Pose
 from viewshift.study.pose_files import read_poses
 
 EXPECTED = [Pose(theta_deg=12.5, phi_deg=90), Pose(dx_m=-0.1)]
+PLACED = ",".join(PLACEMENT) + "\n"
 
 
 @pytest.fixture
@@ -33,6 +35,12 @@ def read(tmp_path):
             "cp1252",
         ),
         ('theta_deg,phi_deg,dx_m,remark\n12.5,90,0,"two\nlines"\n0,0,-0.1,', "a.csv", "utf-8"),
+        ("name,theta_deg,phi_deg,dx_m\n#1,12.5,90,0\n# was 3\n#2,0,0,-0.1", "a.csv", "utf-8"),
+        ("id,theta (deg),phi_deg,dx_m\n1,12.5°,90 deg,0\n2,0,0,-0.1 m", "a.csv", "utf-8"),
+        (",theta_deg,phi_deg,dx_m,taken\n0,12.5,90,0,2026-05-01\n1,0,0,-0.1,", "a.csv", "utf-8"),
+        ("# theta_deg phi_deg dx_m\n1.25e1 90 0\n0 0 -1e-1", "a.txt", "utf-8"),
+        ("# theta_deg, in degrees\ntheta_deg,phi_deg,dx_m\n12.5,90,0\n,,-0.1", "a.csv", "utf-8"),
+        ("- {id: 1, theta_deg: 12.5, phi_deg: 90}\n- {id: 2, dx_m: -0.1}", "a.yaml", "utf-8"),
         ("- {theta_deg: 12.5, phi_deg: '90'}\r\n- dx_m: -1e-1\r\n", "a.yml", "utf-8-sig"),
     ],
 )
@@ -41,8 +49,10 @@ def test_a_file_as_people_save_it(read, text, name, encoding):
 
 
 def test_a_position_and_a_quaternion_give_that_camera(read):
-    turns = Rotation.random(20, rng=np.random.default_rng(0))
-    positions = np.random.default_rng(1).uniform([-0.5, -0.8, 1], [1, 0.8, 2], (20, 3))
+    rng = np.random.default_rng(0)
+    positions = rng.uniform([-0.5, -0.8, 1.5], [1, 0.8, 2], (20, 3))
+    aimed = Rotation.from_matrix([look_at(position, PIVOT).axes for position in positions])
+    turns = aimed * Rotation.from_euler("xyz", rng.uniform(-1, 1, (20, 3)) * [0.1, 0.1, np.pi])
     rows = np.hstack([positions, turns.as_quat(scalar_first=True)]).tolist()
     poses = read("\n".join(",".join(map(str, row)) for row in [PLACEMENT, *rows]))
     np.testing.assert_allclose([p.camera().position for p in poses], positions, atol=1e-4)
@@ -73,7 +83,21 @@ def test_our_own_list_of_poses_reads_back(workspace):
         ("dx_m\n", "it needs 1 to 5000 poses, and has 0"),
         ("dx_m\n" + "0\n" * 5001, "and has 5001"),
         ("cam_x,cam_y,cam_z\n1,0,1", "also needs quat_w"),
-        (",".join(PLACEMENT) + "\n0,0,0.5,1,0,0,0", "inside or below the table"),
+        (f"{PLACED}0,0,0.5,1,0,0,0", "does not see the workspace"),
+        (f"{PLACED}0.6586,0,1.6104,0.3048,-0.638,-0.638,0.3048", "would if .* OpenCV's axes"),
+        (f"{PLACED}0.6586,0,1.6104,0.3048,0.3048,0.638,0.638", "would if .* order x, y, z, w"),
+        (f"{PLACED}658.6,0,1610.4,0.638,0.3048,0.3048,0.638", "cam_x is 658.6, .* in metres"),
+        ("theta_deg,phi\n20,90°", 'unknown key "phi". Did you mean "phi_deg"'),
+        ("theta_deg,fovy\n20,60", 'unknown key "fovy". Valid: theta_deg, '),
+        ("dx_cm\n1", 'unknown key "dx_cm". Valid'),
+        ("theta_deg,left\n20,5 cm", 'unknown key "left"'),
+        ('theta_deg,place\n20,"[1, 2, 3]"', 'unknown key "place"'),
+        ("theta_deg,,dx_m\n20,90,0", 'unknown key "column 2"'),
+        ("dx_m\n10 cm", "dx_m: Input should be a valid number"),
+        ("theta_deg,phi_deg\n1,2\n#3,4", "line 3 may be a comment or a pose"),
+        ("1,2\ntheta_deg,phi_deg\n3,4", "line 1 has numbers, but stands above the header"),
+        ("name,theta_deg,phi_deg\n20,90", "line 2 has fewer values"),
+        ('theta_deg,phi_deg,note\n1,2,"a\n3,4,b', "line 2 opens a quotation"),
         (",".join(PLACEMENT) + ",dx_m\n0,0,2,1,0,0,0,0.1", "give different cameras"),
     ],
     ids=lambda value: value[:20],

@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from viewshift.study.digests import digest
+
+from viewshift.jobs.digests import digest
 
 FILES = {
     "flat/main.py": "import helper\nclass P: ...",
@@ -29,7 +30,7 @@ FILES = {
 )
 def test_a_fingerprint_follows_the_users_own_imports(tmp_path, reference, followed):
     def fingerprint():
-        code = f"from viewshift.study.code import user_fingerprint as f; print(f({reference!r}))"
+        code = f"from viewshift.jobs.code import user_fingerprint as f; print(f({reference!r}))"
         env = os.environ | {"PYTHONPATH": str(tmp_path / "lib")}
         return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=env)
 
@@ -51,7 +52,6 @@ def test_a_large_checkpoint_is_known_by_its_content_whatever_its_times(tmp_path,
     def after_writing(byte, seconds):
         file.write_bytes(byte * 11_000_000)
         os.utime(file, (seconds, seconds))
-        digest.cache_clear()
         return digest(tmp_path / "checkpoint")
 
     assert after_writing(b"a", 1) == after_writing(b"a", 2) != after_writing(b"b", 2)

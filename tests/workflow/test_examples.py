@@ -29,7 +29,7 @@ def test_a_policy_class_beside_a_built_in_one_and_what_reruns_it(scratch):
     scratch.run(*targets, presets=presets)
     table = pd.read_csv(scratch.results / "tables/mine.csv", index_col="model")
     assert table.place["waypoints"] == table.episodes["crop"] == 2
-    assert [path.name for path in scratch.results.glob("rollouts/waypoints/*/*/*")] == ["all.npz"]
+    assert [path.stem for path in scratch.results.glob("rollouts/waypoints/**/*.npz")] == ["all"]
 
     target, again = (
         "episodes/waypoints/seed0/translation.csv",
@@ -80,6 +80,9 @@ def test_a_server_that_is_down_scores_nothing(scratch):
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"
         edit(scratch.root / "examples/policy/server.yaml", "127.0.0.1:8000", address)
+        edit(
+            scratch.root / "examples/policy/server.yaml", "version:", "timeout_s: 1\n      version:"
+        )
         done = scratch.run(
             "tables/served.tex", presets=["examples/policy/server.yaml"], check=False
         )
@@ -103,10 +106,9 @@ def test_demos_from_a_libero_file(scratch, libero_file):
     (scratch.root / "few.yaml").write_text("datasets: {teleoperated: {validation_demos: 2}}")
     presets = ["examples/demos/config.yaml", "few.yaml"]
     scratch.run("tables/mine.tex", presets=presets)
-    assert (
-        "5 demos from a LIBERO file or scripted expert"
-        in (scratch.results / "tables/mine.tex").read_text()
-    )
+    table = (scratch.results / "tables/mine.tex").read_text()
+    assert "Teleoperated, crop: 5 demos from a LIBERO file." in table
+    assert "Crop: 5 demos from a scripted expert." in table
     (scratch.root / "demos.hdf5").touch()
     assert scratch.planned("tables/mine.tex", presets=presets) == set()
 

@@ -1,7 +1,6 @@
 """After a fault, the next run gives an undisturbed run's records, or stops and names the file."""
 
 import os
-import re
 import resource
 import signal
 import subprocess
@@ -9,7 +8,6 @@ import time
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
 RECORDS = "episodes/crop/seed0/translation.csv"
 RECORDING = "rollouts/crop/seed0/translation/stock.npz"
@@ -60,7 +58,6 @@ def truncated(content):
         (WEIGHTS, POLICY),
         (POLICY, RECORDING),
         (RECORDING, RECORDS),
-        (RECORDS, "tables/trans.tex"),
     ],
 )
 def test_an_altered_or_truncated_file_is_named(scratch, spoilt, reader):
@@ -75,6 +72,14 @@ def test_an_altered_or_truncated_file_is_named(scratch, spoilt, reader):
         assert done.returncode
         assert f"error: results/smoke/{spoilt} " in done.stdout
         assert not (scratch.results / reader).exists()
+
+
+def test_altered_records_are_collected_again(smoke, scratch):
+    (scratch.results / RECORDS).write_bytes(
+        flipped(bytearray((smoke.results / RECORDS).read_bytes()))
+    )
+    assert scratch.ran("tables/trans.tex") == {"collect_episodes"}
+    assert same_records(scratch, smoke)
 
 
 def test_a_full_disk_leaves_no_half_written_file(smoke, scratch):
@@ -95,15 +100,10 @@ def test_a_full_disk_leaves_no_half_written_file(smoke, scratch):
 @pytest.mark.parametrize("file", ["demos/fixed/train-5.h5", CACHE, "figures/rot/theta.pdf"])
 def test_a_full_disk_is_named_by_libraries_that_would_hide_it(scratch, file):
     (scratch.results / file).unlink()
-    command = re.search(r"printf .* \| tee", scratch.run(file, options=["-n", "-p"]).stdout)[0]
-    limited = ["bash", "-c", f"ulimit -f 4; {command}"]
-    log = subprocess.check_output(limited, cwd=scratch.root, env=scratch.env, text=True)
+    limit = "import resource, sys\nif 'viewshift.jobs.launch' in sys.orig_argv:\n"
+    (scratch.root / "site/sitecustomize.py").write_text(
+        f"{limit} resource.setrlimit(1, (4096,) * 2)"
+    )
+    log = scratch.run(file, check=False).stdout
     assert f"error: can't write results/smoke/{file}" in log
     assert not list((scratch.results / file).parent.glob(f"*{Path(file).name}"))
-
-
-def test_a_second_run_in_one_results_folder_is_refused(scratch):
-    (scratch.results / RECORDS).unlink()
-    with FileLock(scratch.results / ".lock"):
-        assert "Another run is writing to results/smoke" in scratch.run(RECORDS, check=False).stdout
-    assert not (scratch.results / RECORDS).exists()

@@ -122,6 +122,25 @@ def test_an_edit_to_the_controller(scratch, everything):
     assert edit(scratch, "sim/kernel.py") == everything - kept
 
 
+def test_edits_to_progress_reports_locks_and_messages_rerun_nothing(scratch):
+    for module, old, new in [
+        ("common/progress.py", "mininterval=15", "mininterval=5"),
+        ("common/gpus.py", ".lock", ".held"),
+        ("sim/assets.py", ".lock", ".held"),
+        ("jobs/ledger.py", ".lock", ".held"),
+        ("policy/run.py", 'f"training {', 'f"learning {'),
+        ("policy/trainer.py", "Lower the", "Reduce the"),
+    ]:
+        assert old in (text := (scratch.package / module).read_text())
+        (scratch.package / module).write_text(text.replace(old, new))
+    assert scratch.planned() == set()
+
+
+def test_an_edit_to_the_list_of_assets(scratch, everything):
+    kept = under(everything, "fetch_backbone", "list_poses")
+    assert edit(scratch, "sim/assets.tsv", "new.png\t0\t0\n") == everything - kept
+
+
 def upgrade(scratch, package):
     """Put the metadata of a later version ahead of the installed package's."""
     folder = scratch.root / f"site/{package}-99.dist-info"

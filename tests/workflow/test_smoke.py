@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -28,11 +26,12 @@ def test_the_smoke_preset_reaches_every_rule_but_those_for_the_users_inputs_and_
     assert scripts - rules == {"import_demos", "roll_out_external", "keep_records", "write_report"}
 
 
-def test_the_smoke_preset_runs_from_the_wheel(smoke):
-    commands = smoke.run(options=["--forceall", "-n", "-p"]).stdout
-    assert f"{smoke.package}/bundle/workflow/scripts/roll_out.py" in commands
-    assert not smoke.root.is_relative_to(Path(__file__).parents[2])
-    assert (smoke.results / "tables/rot.tex").exists()
+def test_the_smoke_preset_runs_from_the_wheel(scratch):
+    scratch.run("poses/rotation.csv", options=["--force"])
+    [order] = scratch.results.glob(".orders/list_poses/**/*.json")
+    assert f"{scratch.package}/bundle/workflow/scripts/list_poses.py" in order.read_text()
+    assert not scratch.root.is_relative_to(Path(__file__).parents[2])
+    assert (scratch.results / "tables/rot.tex").exists()
 
 
 def test_a_second_run_does_nothing(smoke):
@@ -97,11 +96,9 @@ def test_the_report_holds_tables_figures_and_videos(smoke, tmp_path):
 def test_a_rollout_imports_neither_torch_nor_libero(scratch):
     job = "rollouts/crop/seed0/rotation/stock.npz"
     (scratch.results / job).unlink()
-    command = re.search(r"printf .* tee \S+", scratch.run(job, options=["-n", "-p"]).stdout)[0]
-    command = command.replace(sys.executable, f"{sys.executable} -X importtime")
-    log = subprocess.check_output(
-        ["bash", "-c", command], cwd=scratch.root, env=scratch.env, text=True
-    )
+    scratch.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    scratch.run(job)
+    log = (scratch.results / "logs/roll_out/crop/seed0/rotation/stock.log").read_text()
     imported = set(re.findall(r"\| +(\w+)$", log, re.MULTILINE))
     assert (scratch.results / job).exists()
     assert {"mujoco", "onnxruntime"} <= imported
@@ -110,7 +107,8 @@ def test_a_rollout_imports_neither_torch_nor_libero(scratch):
 
 def test_one_core_gives_the_same_records_as_eight(smoke, scratch):
     target = "episodes/crop/seed0/translation.csv"
-    scratch.run(target, options=["--forcerun", "render_cache"], cores=1)
+    again = "render_cache", "train_policy", "export_policy", "roll_out"
+    scratch.run(target, options=["--forcerun", *again], cores=1)
     assert (scratch.results / target).read_bytes() == (smoke.results / target).read_bytes()
     cell = "rollouts/crop/seed0/translation/stock.npz"
     one, eight = (read_episodes(run.results / cell)[0][0].trace.qpos for run in (scratch, smoke))

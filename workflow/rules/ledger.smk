@@ -13,6 +13,10 @@ from tempfile import TemporaryDirectory
 from viewshift.jobs.ledger import Ledger
 from viewshift.study.home import commit
 
+# This is `--max-inventory-time 0`. Folders must not be listed before the ledger has moved their files.
+if workflow.dag_settings:
+    workflow.dag_settings.max_inventory_wait_time = 0
+
 # Snakemake says this of every `update` output of a failed job.
 logger.addFilter(lambda record: not str(record.msg).startswith(f"Cannot restore {OUT}/"))
 

@@ -18,6 +18,8 @@ _RELEASE = Servo(min_steps=9, max_steps=9)
 _DROP_HEIGHT_M = np.array([0, 0, 0.012])
 _HIGH_M = 0.05
 """For a bowl this far above the plate, the hand climbs before it travels, and travels level."""
+_FULL_REACH_HEIGHT_M, _REACH_LOST = 1.12, 0.35
+"""Above that height the arm loses so much reach for each metre that the hand rises."""
 _STALL_STEPS, _STALL_M = 4, 0.003
 _TURNS_RAD = np.radians(np.arange(31))
 """How far round the rim a grasp may move. The fingers need the bowl's wall to lie across them."""
@@ -31,7 +33,7 @@ def expert_actions(
 
     def above(point: FloatArray) -> FloatArray:
         via = point + [0, 0, expert.hover_m] + rng.uniform(-1, 1, 3) * expert.via_noise_m
-        via[0] = min(via[0], BASE_X_M + np.sqrt(REACH_M**2 - via[1] ** 2))
+        via[0] = min(via[0], BASE_X_M + np.sqrt(_reach_m(via) ** 2 - via[1] ** 2))
         return via
 
     grasp = _grasp(goal.bowl_position, sim.description.grasp_m)
@@ -54,13 +56,18 @@ def expert_actions(
     yield from servo(sim, release, False, _RELEASE)
 
 
+def _reach_m(point: FloatArray) -> float:
+    """Return how far from its base the arm can go at the height of `point`."""
+    return float(REACH_M - _REACH_LOST * max(point[2] - _FULL_REACH_HEIGHT_M, 0))
+
+
 def _grasp(bowl: FloatArray, offset_m: Sequence[float]) -> FloatArray:
     """Return the point on the rim: at `offset_m`, or further round if that brings it in reach."""
     x, y, z = offset_m
     for turn in np.sign(y) * _TURNS_RAD:
         cos, sin = np.cos(turn), np.sin(turn)
         grasp = bowl + [cos * x - sin * y, sin * x + cos * y, z]
-        if np.hypot(grasp[0] - BASE_X_M, grasp[1]) <= REACH_M + OVERSHOOT_M:
+        if np.hypot(grasp[0] - BASE_X_M, grasp[1]) <= _reach_m(grasp) + OVERSHOOT_M:
             return grasp
     return np.array(bowl + offset_m)
 
