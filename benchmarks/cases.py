@@ -29,6 +29,9 @@ from viewshift.evaluate.runner import GraphPolicy
 from viewshift.evaluate.sensors import sensors
 from viewshift.evaluate.settings import Rollout, Trial
 from viewshift.geometry.pose import Pose
+from viewshift.jobs.job import Job
+from viewshift.jobs.ledger import Ledger
+from viewshift.jobs.shelf import Slot
 from viewshift.policy.batches import Batches
 from viewshift.policy.export import load_policy
 from viewshift.policy.settings import Training
@@ -162,18 +165,22 @@ def render() -> Times:
 
 def startup() -> Times:
     here = Path(__file__).resolve().parent
-    trial = {"rollout": {"max_steps": 1}, "layout": {"settle_steps": 0}}
-    settings = {"poses": [{}], "trial": trial | {"render": RENDER.model_dump()}}
+    trial = Trial(rollout=Rollout(max_steps=1), layout=Layout(settle_steps=0), render=RENDER)
+    files = {"policy": POLICY, "physics": PHYSICS, "visuals": VISUALS}
     with tempfile.TemporaryDirectory() as scratch:
-        files = {"policy": POLICY, "physics": PHYSICS, "visuals": VISUALS}
-        context = {
-            "files": files | {"recording": f"{scratch}/cell.npz"},
-            "inputs": [],
-            "commit": None,
-        }
-        job = f"{json.dumps({'settings': settings})}\n{json.dumps(context, default=str)}\n"
-        launch = partial(subprocess.run, check=True, text=True, input=job)
-        ours = partial(launch, [sys.executable, here.parent / "workflow/scripts/roll_out.py"])
+        results = Path(scratch)
+        job = Job(
+            script=here.parent / "workflow/scripts/roll_out.py",
+            slot=Slot(results, {"recording": results / "cell.npz"}, "benchmark"),
+            order=results / "order.json",
+            inputs={},
+            settings={"poses": [{}], "trial": trial},
+            untracked=files,
+            always=True,
+        )
+        Ledger(results, True, lambda _: False, None).order(job)
+        launch = partial(subprocess.run, check=True)
+        ours = partial(launch, [sys.executable, "-m", "viewshift.jobs.launch", job.order])
         peer = partial(launch, [sys.executable, here / "peers.py", RESULTS])
         return seconds(ours, 7), seconds(peer, 3)
 

@@ -2,7 +2,8 @@
 #
 # A test takes the 95% interval of one quantity. It holds if the whole interval is `above` or
 # `below` its bound, and fails if none of it is. A claim is reproduced if all its tests hold, not
-# reproduced if any fails, and otherwise undecided.
+# reproduced if any fails, and otherwise undecided. With fewer than three training runs behind it,
+# a test neither holds nor fails.
 #
 # The quantity is `of`'s rate, or its paired difference from `minus`: of placing on the rotation
 # grid, and of grasp+ on the translation grid. `theta` keeps the cells within that range.

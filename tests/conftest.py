@@ -89,7 +89,8 @@ class Workspace:
             "stdout": subprocess.PIPE,
             "stderr": subprocess.STDOUT,
         }
-        command = self.command(*targets, **arguments)
+        # A shell's background job ignores Ctrl-C, and would hand that on.
+        command = ["env", "--default-signal=INT", *self.command(*targets, **arguments)]
         return subprocess.Popen(
             command, cwd=self.root, env=self.env, text=True, start_new_session=True, **pipes
         )

@@ -58,6 +58,12 @@ def test_another_spelling_of_the_folder_a_lost_memory_and_files_from_the_future(
     assert mine.successes() == 2
 
 
+def test_an_output_with_no_manifest_in_a_folder_that_snakemake_has_listed(mine):
+    scenes = "scenes/fixed/physics.mjb", "scenes/task.xml", "scenes/task.safetensors"
+    (mine.results / "scenes/assets.json.json").unlink()
+    assert mine.ran(*scenes, "scenes/assets.json") == {"fetch_assets"}
+
+
 def test_touch_blesses_nothing(mine):
     assert mine.successes() == 2
     mine.set(GAIN, 0)

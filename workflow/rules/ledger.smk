@@ -13,10 +13,6 @@ from tempfile import TemporaryDirectory
 from viewshift.jobs.ledger import Ledger
 from viewshift.study.home import commit
 
-# This is `--max-inventory-time 0`. Folders must not be listed before the ledger has moved their files.
-if workflow.dag_settings:
-    workflow.dag_settings.max_inventory_wait_time = 0
-
 # Snakemake says this of every `update` output of a failed job.
 logger.addFilter(lambda record: not str(record.msg).startswith(f"Cannot restore {OUT}/"))
 
@@ -40,6 +36,9 @@ def ledger():
 
     if workflow.touch:
         logger.warning("--touch marks none of viewshift's outputs as up to date.")
+    if acts():
+        # Snakemake would do this only after planning, during which the ledger moves files.
+        workflow.iocache.deactivate()
     return Ledger(GRAPH.results, acts(), forced, commit() if acts() else None)
 
 

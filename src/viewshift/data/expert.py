@@ -66,7 +66,7 @@ def _grasp(bowl: FloatArray, offset_m: Sequence[float]) -> FloatArray:
     x, y, z = offset_m
     for turn in np.sign(y) * _TURNS_RAD:
         cos, sin = np.cos(turn), np.sin(turn)
-        grasp = bowl + [cos * x - sin * y, sin * x + cos * y, z]
+        grasp: FloatArray = bowl + [cos * x - sin * y, sin * x + cos * y, z]
         if np.hypot(grasp[0] - BASE_X_M, grasp[1]) <= _reach_m(grasp) + OVERSHOOT_M:
             return grasp
     return np.array(bowl + offset_m)
