@@ -42,7 +42,8 @@ def numbers(
             values[f"{model}/{grid}{suffix}"] = (
                 NOT_RUN if part.empty else percent(part.place.mean())
             )
-    values["commits"] = ", ".join(sorted({commit[:7] for commit in records.commit}))
+    commits = {commit[:7] for text in set(records.commits) for commit in text.split()}
+    values["commits"] = ", ".join(sorted(commits))
     for model in {model for model, _, _ in plan}:
         values |= {f"{model}/{key}": text for key, text in _training(records, model).items()}
     for layout, suffix in ("fixed", ""), ("scattered", "_scattered"):

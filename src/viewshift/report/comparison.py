@@ -44,13 +44,13 @@ def read_records(path: Path) -> pd.DataFrame:
 
 
 def design(records: pd.DataFrame) -> Design:
-    """Return what the episodes share. Two models' seeds are different ones."""
+    """Return what the episodes share."""
 
     def numbered(*columns: str) -> IntArray:
         numbers: IntArray = records.groupby(list(columns)).ngroup().to_numpy()
         return numbers
 
-    return Design(numbered("model", "seed"), numbered("camera"), numbered("task", "start_id"))
+    return Design(numbered("seed"), numbered("camera"), numbered("task", "start_id"))
 
 
 def outcomes(records: pd.DataFrame, measure: str) -> tuple[BoolArray, Design]:
