@@ -10,6 +10,8 @@ import time
 from functools import cache
 from tempfile import TemporaryDirectory
 
+from snakemake.settings.enums import RerunTrigger
+
 from viewshift.jobs.ledger import Ledger
 from viewshift.study.home import commit
 
@@ -58,10 +60,16 @@ def standing(jobs):
     return [str(job.path) for job in kept]
 
 
+def shows_finished_jobs():
+    """Return whether Snakemake needs the whole graph: for a report, or to compare sets of inputs."""
+    return not workflow.executor_plugin or RerunTrigger.INPUT in workflow.rerun_triggers
+
+
 def inputs_of(job):
     own_stamp = [str(ledger().stamp)] * ledger().stamp.exists()
     if ledger().is_current(job):
-        return ancient(standing(filter(ledger().is_current, job.needs)) + own_stamp)
+        needs = filter(ledger().is_current, job.needs) if shows_finished_jobs() else []
+        return ancient(standing(needs) + own_stamp)
     ledger().order(job)
     return standing(job.needs) + (own_stamp if acts() or workflow.touch else [future_stamp()[1]])
 
@@ -90,10 +98,8 @@ def built(*finders):
 
 
 def recordings(graph):
-    """Return the built tables' recordings. One that is deleted is made again."""
-    jobs = [job for records in targets.records(graph) for job in records.needs]
-    ledger().insist(jobs)
-    return jobs
+    """Return those of the built tables' recordings that are due. A deleted one is."""
+    return ledger().insist(job for records in targets.records(graph) for job in records.needs)
 
 
 def writes(rule, category=None, **labels):

@@ -60,9 +60,11 @@ class Ledger:
         """Return whether `job` is up to date, once any earlier version that fits is put back."""
         return isinstance(self._state(job), Version)
 
-    def insist(self, jobs: Iterable[Job]) -> None:
-        """Have those of `jobs` that are gone run again, and then what depends on them."""
-        self._states |= {job: Due.REDO for job in jobs if not self.is_current(job)}
+    def insist(self, jobs: Iterable[Job]) -> list[Job]:
+        """Return those of `jobs` that are due. Their dependents become due as well."""
+        due = [job for job in jobs if not self.is_current(job)]
+        self._states |= dict.fromkeys(due, Due.REDO)
+        return due
 
     def order(self, job: Job) -> None:
         """Make room for the job's outputs, and write down what it is to do."""
