@@ -13,7 +13,14 @@ import pytest
 @pytest.fixture
 def plan(tmp_path):
     def dry_run(target, *settings, **variables):
-        options = ["--dry-run", "--config", f"results={tmp_path}", "job_per=grid", *settings]
+        options = [
+            "--dry-run",
+            "--forceall",
+            "--config",
+            f"results={tmp_path}",
+            "job_per=grid",
+            *settings,
+        ]
         done = subprocess.run(
             [sys.executable, "-m", "snakemake", *options, "--", target],
             cwd=Path(__file__).parents[2],

@@ -23,11 +23,11 @@ def test_on_scattered_sight_beats_the_blind_control_and_blank_frames(mine):
         "datasets": {"single_camera": {"demos": 30}},
         "models": {
             "sees": shared | {"network": {"head": "locate"}, "augmentation": "jitter"},
-            "blind": shared,
+            "control": shared | {"network": {"backbone": None}},
         },
     }
     mine.set("models.sees.training", rates)
-    files = [f"episodes/{model}/seed0/stock_camera.csv" for model in ("sees", "blind")]
+    files = [f"episodes/{model}/seed0/stock_camera.csv" for model in ("sees", "control")]
     mine.run(*files)
     sees, blind = ((pd.read_csv(mine.results / file).outcome == "place").sum() for file in files)
 

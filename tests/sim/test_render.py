@@ -84,7 +84,7 @@ def test_reduced_detail_is_close_to_stock_at_every_grid_camera(workspace, layout
     states = np.concatenate(
         [demo.qpos for demo in read_demos(workspace.results / f"demos/{layout}/train-5.h5")]
     )
-    views = [(states[5 * i], pose.camera()) for i, pose in enumerate(poses)]
+    views = [(states[i * len(states) // len(poses)], pose.camera()) for i, pose in enumerate(poses)]
     spec, description = load_source(source, verified_assets(), clutter=layout == "fixed")
     model = reduced_model(spec, description, 112)
 

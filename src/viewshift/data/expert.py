@@ -67,9 +67,10 @@ def _grasp(bowl: FloatArray, offset_m: Sequence[float]) -> FloatArray:
     for turn in np.sign(y) * _TURNS_RAD:
         cos, sin = np.cos(turn), np.sin(turn)
         grasp: FloatArray = bowl + [cos * x - sin * y, sin * x + cos * y, z]
-        if np.hypot(grasp[0] - BASE_X_M, grasp[1]) <= _reach_m(grasp) + OVERSHOOT_M:
-            return grasp
-    return np.array(bowl + offset_m)
+        if (excess_m := np.hypot(grasp[0] - BASE_X_M, grasp[1]) - _reach_m(grasp)) <= 0:
+            break
+    # Further out the arm has to tilt the hand anyway, and a square grip then holds best.
+    return grasp if excess_m <= OVERSHOOT_M else np.array(bowl + offset_m)
 
 
 def _go(sim: Simulator, target: FloatArray, close: bool, settings: Servo) -> Iterator[FloatArray]:

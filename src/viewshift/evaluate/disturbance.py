@@ -1,6 +1,7 @@
 """Errors of calibration, and a bowl that moves during the approach."""
 
 from collections.abc import Callable
+from functools import partial
 
 import mujoco
 import numpy as np
@@ -15,8 +16,7 @@ from viewshift.sim.simulator import Simulator
 NUDGE_DISTANCE_M = 0.15
 _DIRECTIONS = 100
 _PATH_STEP_M = 0.005
-_SETTLING_M = 0.002
-"""How far a resting object sinks into what bears it, at most."""
+_CLEARANCE_M = 0.002
 
 
 def _direction(rng: np.random.Generator, dimensions: int) -> FloatArray:
@@ -55,32 +55,29 @@ def _free_shift(sim: Simulator, length_m: float, rng: np.random.Generator) -> Fl
     own = model.body_rootid[model.geom_bodyid] == model.body(body).id
     bowl, others = np.flatnonzero(collides & own), np.flatnonzero(collides & ~own)
 
-    def touches(shift: FloatArray, lift_m: float) -> bool:
+    def near(shift: FloatArray) -> set[int]:
+        """Return the geoms that the shifted bowl touches, or nearly."""
         data.qpos = sim.qpos
-        data.qpos[place.start : place.stop + 1] += [*shift, lift_m]
+        data.qpos[place] += shift
         mujoco.mj_kinematics(model, data)
         gaps = np.linalg.norm(data.geom_xpos[bowl, None] - data.geom_xpos[others], axis=-1)
-        near = np.argwhere(gaps < model.geom_rbound[bowl, None] + model.geom_rbound[others])
-        pairs = ((bowl[i], others[j]) for i, j in near)
-        return any(mujoco.mj_geomDistance(model, data, *pair, 1e-4, None) < 0 for pair in pairs)
+        reach = model.geom_rbound[bowl, None] + model.geom_rbound[others] + _CLEARANCE_M
+        pairs = ((bowl[i], others[j]) for i, j in np.argwhere(gaps < reach))
+        distance = partial(mujoco.mj_geomDistance, model, data, distmax=0.01, fromto=None)
+        return {other for geom, other in pairs if distance(geom, other) < _CLEARANCE_M}
 
-    def is_borne(shift: FloatArray) -> bool:
-        """Return whether the bowl's centre has as short a way down as it has now."""
-        return _drop_m(sim, data, shift) <= _drop_m(sim, data, np.zeros(2)) + _SETTLING_M
+    def drop_m(shift: FloatArray) -> float:
+        """Return how far it is down from the middle of the shifted bowl's base."""
+        start = Goal(sim).bowl_position + [*shift, 2 * _CLEARANCE_M]
+        down, hit = np.array([0, 0, -1.0]), np.zeros(1, np.int32)
+        return float(mujoco.mj_ray(model, data, start, down, None, 1, model.body(body).id, hit))
 
+    bearers, borne_m = near(np.zeros(2)), drop_m(np.zeros(2)) + _CLEARANCE_M
     shares = np.linspace(1, 0, int(length_m / _PATH_STEP_M) + 1, endpoint=False)
     for _ in range(_DIRECTIONS):
         shift = length_m * _direction(rng, 2)
-        if not any(touches(share * shift, _SETTLING_M) for share in shares) and is_borne(shift):
+        if drop_m(shift) <= borne_m and all(near(share * shift) <= bearers for share in shares):
             return shift
     raise ViewshiftError(
         f"nudge_m: the bowl can't slide {length_m:g} m without hitting something or falling"
     )
-
-
-def _drop_m(sim: Simulator, data: mujoco.MjData, shift: FloatArray) -> float:
-    """Return how far below the bowl's base, once shifted, the next surface is."""
-    body = sim.model.body(sim.description.bowl_body).id
-    start = Goal(sim).bowl_position + [*shift, 2 * _SETTLING_M]
-    down, hit = np.array([0, 0, -1.0]), np.zeros(1, np.int32)
-    return float(mujoco.mj_ray(sim.model, data, start, down, None, 1, body, hit))

@@ -7,11 +7,12 @@ import numpy as np
 
 from viewshift.common.arrays import FloatArray
 from viewshift.geometry.camera import Camera, rotation
-from viewshift.geometry.pose import PLACEMENT, STOCK, Pose
+from viewshift.geometry.pose import PIVOT, PLACEMENT, STOCK, Pose
 from viewshift.geometry.workspace import ROBOT_BASE, share_in_view
 
 _FARTHEST_M = 5
 _GLIMPSE, _FULL_VIEW = 0.25, 0.75
+_CHANGE_DEG = 2
 # Each maps to MuJoCo's right, up and backward axes. Ours comes first, and has no name.
 _AXES = {
     "": np.eye(3),
@@ -63,6 +64,9 @@ def _readings(values: FloatArray) -> Iterator[tuple[list[str], Camera]]:
         yield list(filter(None, names)), Camera(position + _ORIGINS[origin], turn @ _AXES[axes])
 
 
-def _plausibility(names: list[str], camera: Camera) -> tuple[bool, bool, int, float]:
-    share = share_in_view(camera)
-    return share >= _FULL_VIEW, camera.axes[2, 1] > 0, -len(names), share
+def _plausibility(names: list[str], camera: Camera) -> tuple[bool, float]:
+    """Prefer a full view, and then a level camera that is aimed at the table, and few changes."""
+    sight = camera.position - PIVOT
+    aim = np.arccos(np.clip(camera.axes[:, 2] @ sight / np.linalg.norm(sight), -1, 1))
+    roll = abs(np.arctan2(camera.axes[2, 0], camera.axes[2, 1]))
+    return share_in_view(camera) >= _FULL_VIEW, -np.degrees(aim + roll) - _CHANGE_DEG * len(names)

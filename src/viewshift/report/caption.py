@@ -68,7 +68,9 @@ def _steps(manifest: Json, kind: str) -> Json:
 
 
 def _trial(manifest: Json) -> Trial:
-    return Trial(**_steps(manifest, "rollouts")["trial"])
+    settings = _steps(manifest, "rollouts")
+    # The first release had a trial's settings at the top level.
+    return Trial(**settings.get("trial", {k: v for k, v in settings.items() if k != "poses"}))
 
 
 def _policy(manifest: Json) -> Json:
@@ -97,7 +99,7 @@ def _training(manifest: Json) -> str | None:
 
 def _replanning(manifest: Json) -> str | None:
     steps = _steps(manifest, "rollouts").get("replan_steps")
-    return steps and f"asked again after every {steps} of its rows"
+    return steps and f"{steps} rows of each answer are used"
 
 
 def _grid(comparison: Comparison, grid: str) -> str:

@@ -33,6 +33,15 @@ class Simulator:
         self.rest_qpos = np.concatenate(
             [scene.description.rest_qpos[model.joint(i).name] for i in range(model.njnt)]
         )
+        self._bind()
+        data.qpos = self.rest_qpos
+        mujoco.mj_kinematics(model, data)
+        self._home_position, self._home_axes = self.eef_position, self._physics.eef_axes.copy()
+        self.reset(self.rest_qpos)
+
+    def _bind(self) -> None:
+        """Give the compiled step the addresses of this model and data, and views into them."""
+        model, data = self.model, self.data
         site = model.site(GRIP_SITE).id
         self._physics = kernel.Physics(
             model=model._address,
@@ -51,22 +60,22 @@ class Simulator:
         )
         self._sleep = _sleep_state(model, data)
         self._warning_counts = data.warning.number
-        data.qpos = self.rest_qpos
-        mujoco.mj_kinematics(model, data)
-        self._home_position, self._home_axes = self.eef_position, self._physics.eef_axes.copy()
-        self.reset(self.rest_qpos)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Copy and pickle by value. The compiled step holds addresses, which must not be shared."""
-        scene = Scene(self.model, self.description)
-        return _restored, (scene, self.data, self._state(), self._stale)
+    def __getstate__(self) -> tuple[dict[str, Any], list[Any]]:
+        """Leave out the addresses and views, through which a copy would move the original."""
+        bound = "_physics", "_sleep", "_warning_counts"
+        return {k: v for k, v in vars(self).items() if k not in bound}, self._own_arrays()
 
-    def _state(self) -> list[Any]:
-        """Return the arrays that steps change, apart from MuJoCo's data."""
+    def __setstate__(self, state: tuple[dict[str, Any], list[Any]]) -> None:
+        vars(self).update(state[0])
+        self._bind()
+        for own, values in zip(self._own_arrays(), state[1], strict=True):
+            own[:] = values
+
+    def _own_arrays(self) -> list[Any]:
         sleep = self._sleep
-        masks = sleep.awake_contype, sleep.awake_conaffinity, sleep.body_contype
-        own = sleep.asleep, sleep.bounds, sleep.frozen_qpos, self._physics.recent_qpos
-        return [*self._goals, *masks, sleep.body_conaffinity, *own]
+        masks = sleep.awake_contype, sleep.awake_conaffinity
+        return [*masks, sleep.asleep, sleep.bounds, sleep.frozen_qpos, self._physics.recent_qpos]
 
     def reset(self, qpos: FloatArray, as_libero: bool = False) -> None:
         """Start at rest in `qpos`. Nothing carries over from earlier steps.
@@ -139,15 +148,6 @@ class Simulator:
         It takes its observations a substep before a step ends.
         """
         return self._physics.recent_qpos.copy()
-
-
-def _restored(scene: Scene, data: mujoco.MjData, state: list[Any], stale: bool) -> Simulator:
-    sim = Simulator(scene)
-    mujoco.mj_copyData(sim.data, sim.model, data)
-    for own, value in zip(sim._state(), state, strict=True):
-        own[:] = value
-    sim._stale = stale
-    return sim
 
 
 def _rotation(axis_angle: FloatArray) -> FloatArray:

@@ -58,7 +58,7 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
             keys = [_key(cell) for cell in cells]
             if delimiter == " ":
                 keys = keys[cells[:1] == ["#"] :]
-            known = [key in PARAMETERS or key in _STEMS for key in keys]
+            known = [key in PARAMETERS or re.sub(r"_\w{1,3}$", "", key) in _STEMS for key in keys]
             # A title may mention a parameter. Between spaces, only known names make a header.
             if any(known) and (delimiter != " " or all(k in PARAMETERS + LABELS for k in keys)):
                 if line.lstrip().startswith("#") and _has_header(lines[index + 1 : index + 20]):
