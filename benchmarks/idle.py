@@ -30,10 +30,11 @@ TEN_TIMES = {
 }
 
 
-def placeholders(order: dict, slot: launch.Slot, *_: object) -> None:
+def placeholders(order: dict, slot: launch.Slot, *_: object) -> dict:
     slot.path.parent.mkdir(parents=True, exist_ok=True)
     for path in slot.outputs.values():
         path.write_text(order["key"])
+    return {}
 
 
 def finish(changes: dict) -> None:

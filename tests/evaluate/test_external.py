@@ -4,7 +4,7 @@ import runpy
 import socket
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -246,11 +246,12 @@ def test_answers_that_are_mostly_out_of_range_raise_a_doubt():
     assert doubt("actions", [1] * 7) is doubt("targets", [0, 0, 1, 0]) is None
 
 
-def test_a_server_that_restarts_is_waited_for(workspace, tmp_path):
+@pytest.mark.parametrize("model", ["same", "another"])
+def test_a_server_that_restarts_is_waited_for(workspace, tmp_path, model):
     requests, servers = [], []
 
     def handle(connection):
-        connection.send(msgpack.packb({}))
+        connection.send(msgpack.packb({"model": model if requests else "same"}))
         for message in connection:
             requests.append(message)
             if len(requests) == 2:
@@ -269,10 +270,17 @@ def test_a_server_that_restarts_is_waited_for(workspace, tmp_path):
     scenes = [workspace.build(f"scenes/fixed/{name}.mjb") for name in ("physics", "reduced-96")]
     with served_policy(External(server=f"127.0.0.1:{port}", version=1, timeout_s=20)) as client:
         evaluator = Evaluator(ExternalPolicy(client, "mine", 5, 0, {}), *scenes, trial)
-        [episode] = evaluator.record(tmp_path / "all.npz", [Pose()], {"settings": {"trial": {}}})
+        with (
+            pytest.raises(ViewshiftError, match="other meta") if model != "same" else nullcontext()
+        ):
+            evaluator.record(tmp_path / "all.npz", [Pose()], {"settings": {"trial": {}}})
     servers[1].shutdown()
-    assert len(requests) == 2 + 3 and requests[2:4] == requests[:2]
-    assert episode.score.steps == 15
+    # The second try of the episode begins as the first did, and asks three times in its 15 steps.
+    assert (
+        requests[2:4] == requests[:2] and len(requests) == 5
+        if model == "same"
+        else len(requests) == 2
+    )
 
 
 def test_a_random_policy_repeats_its_episode_after_others(episodes):

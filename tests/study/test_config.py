@@ -174,6 +174,7 @@ def test_a_users_policy_runs_once_in_one_job_and_a_server_has_openpis_defaults(m
         ("models: {crop: {label: «Crop»}}", "crop.label: pdflatex can't print '«'"),
         ("models: {crop: {label: Сдвиг}}", "cyrillic capital letter es"),
         ("tables: {rot: {caption: Ours 🤖}}", "rot.caption: pdflatex can't print '🤖'"),
+        ("augmentations: {crop: {unwatched: log}}", 'unknown option "log"'),
         ("models: {a: {policy: {}}}", "give either `class` or `server`"),
         ("models: {a: {policy: {server: 'h:1'}}}", "a server needs a `version`"),
         ("models: {a: {policy: {server: 'http://h', version: 1}}}", 'write "ws://HOST:PORT"'),

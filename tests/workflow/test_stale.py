@@ -92,6 +92,25 @@ def test_a_file_that_an_option_names(mine):
     assert not mine.planned("tables/mine.tex")
 
 
+def test_a_module_that_only_shows_as_the_policy_runs(mine):
+    (mine.root / "lib").mkdir()
+    (mine.root / "lib/arch.py").write_text("SPEED = 1.0")
+    found = "__import__('sys').path.append('lib') or __import__('arch').SPEED"
+    mine.edit("policy.py", "SPEED = 1.0", f"SPEED = {found}")
+    assert mine.successes() == 2
+    mine.edit("lib/arch.py", "1.0", "0.0")
+    assert mine.successes() == 0
+    mine.edit("lib/arch.py", "0.0", "1.0")
+    assert mine.successes() == 2 and mine.episodes_begun() == 4
+
+
+def test_no_old_companion_stands_beside_a_new_table(mine):
+    mine.run("tables/mine.tex", "tables/mine/intervals.tex")
+    mine.set(GAIN, 0)
+    assert mine.successes() == 0
+    assert not list((mine.results / "tables/mine").iterdir())
+
+
 def test_an_edit_that_pythons_bytecode_cache_would_miss(mine):
     mine.env.pop("PYTHONDONTWRITEBYTECODE", None)
     assert mine.successes() == 2

@@ -89,7 +89,14 @@ def planned(find):
 
 def reads(rule):
     """Return the inputs of a rule. `viewshift.study.graph` lists them."""
-    return planned(lambda wildcards: inputs_of(GRAPH.job(rule, **wildcards)))
+
+    def find(wildcards):
+        if "table" in wildcards:
+            # An old figure must not stand beside a new table.
+            ledger().withdraw(targets.beside(GRAPH, wildcards["table"]))
+        return inputs_of(GRAPH.job(rule, **wildcards))
+
+    return planned(find)
 
 
 def built(*finders):

@@ -30,7 +30,7 @@ def main(
     seed: int,
     provenance: Json,
     earlier: list[Path],
-    unchanged: Callable[..., None],
+    unchanged: Callable[..., dict[str, str]],
 ) -> None:
     data = {"render": trial.model_dump()["render"], "mujoco": mujoco.__version__}
     with ExitStack() as stack:

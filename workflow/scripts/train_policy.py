@@ -21,7 +21,7 @@ def main(
     seed: int,
     needs_gpu: bool,
     provenance: Json,
-    unchanged: Callable[[], None],
+    unchanged: Callable[[], object],
     backbone: Path | None = None,
 ) -> None:
     for augmentation in schedule.values():

@@ -25,6 +25,11 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def intact(checksums: dict[str, str]) -> bool:
+    """Return whether each of these files, if it is still there, has its checksum."""
+    return all(sha256(Path(f)) == known for f, known in checksums.items() if Path(f).exists())
+
+
 def checksum_of(content: object) -> str:
     """Return the checksum of JSON content, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

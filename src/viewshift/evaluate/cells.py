@@ -59,11 +59,12 @@ class Evaluator:
         poses: list[Pose],
         provenance: Json,
         earlier: Sequence[Path] = (),
-        check: Callable[[], None] = lambda: None,
+        check: Callable[[], dict[str, str]] = dict,
     ) -> list[Episode]:
         """Write all episodes at `poses`. Those of `earlier` recordings or tries are not run again.
 
         `check` is called after each episode, and raises if the policy's files have changed.
+        It returns the checksums of any more that the policy has loaded.
         """
         renderer = gl_renderer_name() if self.renderer else None
         series = _series(provenance, renderer)
@@ -75,14 +76,14 @@ class Evaluator:
         for done, (pose, number) in enumerate(progress(todo, f"episodes of {path}")):
             try:
                 episode = self._run_through_restarts(pose, number)
-                check()
+                imports = check()
             except BaseException as error:
                 error.add_note(
                     f"This was episode {number} of the cell {pose.name}, in {path}. The "
                     f"{len(wanted) - len(todo) + done} finished of {len(wanted)} are kept."
                 )
                 raise
-            journal.add(episode)
+            journal.add(episode, imports)
         episodes = [journal.episodes[pose.name, number] for pose, number in wanted]
         about = {
             "policy": self._policy.identity,

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from viewshift.common.errors import ViewshiftError
+from viewshift.common.store import intact
 from viewshift.evaluate.records import Episode, read_episodes, write_episodes
 
 
@@ -20,13 +21,13 @@ class Journal:
         for path in [*earlier, *self._folder.glob("[!.]*.npz")]:
             with suppress(ViewshiftError):
                 episodes, about = read_episodes(path)
-                if about.get("series") == series:
+                if about.get("series") == series and intact(about.get("imports", {})):
                     self.episodes |= {(e.cell, e.number): e for e in episodes}
 
-    def add(self, episode: Episode) -> None:
-        """Write down `episode`."""
+    def add(self, episode: Episode, imports: dict[str, str]) -> None:
+        """Write down `episode`, with the checksums of further files on which it depends."""
         path = self._folder / f"{episode.cell}-{episode.number}.npz"
-        write_episodes(path, [episode], {"series": self._series})
+        write_episodes(path, [episode], {"series": self._series, "imports": imports})
         self.episodes[episode.cell, episode.number] = episode
 
     def discard(self) -> None:

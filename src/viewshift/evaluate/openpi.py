@@ -47,6 +47,7 @@ class ServedPolicy:
                 raise ViewshiftError(f"api_key_variable: ${variable} is not set")
             self._headers["Authorization"] = f"Api-Key {os.environ[variable]}"
         self._socket: ClientConnection | None = None
+        self._metadata: str | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -82,7 +83,13 @@ class ServedPolicy:
             close_timeout=1,
         )
         self._socket = self._connections.enter_context(connection)
-        self._exchange(None)  # The server's metadata.
+        metadata = repr(self._exchange(None))
+        if self._metadata not in (None, metadata):
+            raise ViewshiftError(
+                f"{self._name} came back with other metadata: {metadata:.200}. "
+                "If its model has changed, change `version`. If not, run again."
+            )
+        self._metadata = metadata
 
     def act(self, observation: dict[str, Any]) -> Any:
         """Return the server's actions."""

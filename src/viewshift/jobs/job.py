@@ -1,11 +1,10 @@
 """A job: what it writes, and all that decides its result."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-
-from pydantic_core import to_jsonable_python
 
 from viewshift.common.store import Json, checksum_of
 from viewshift.jobs.code import fingerprint
@@ -55,7 +54,8 @@ class Job:
     @cached_property
     def recipe(self) -> Json:
         """Return all that decides the result, apart from other jobs' outputs."""
-        own = {"settings": to_jsonable_python(self.settings), "sources": self.sources.state()}
+        text = json.dumps(self.settings, default=lambda model: model.model_dump(mode="json"))
+        own = {"settings": json.loads(text), "sources": self.sources.state()}
         return own | fingerprint(self.script)
 
     @cached_property

@@ -7,8 +7,8 @@ import json
 import platform
 import runpy
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from importlib.util import cache_from_source
 from pathlib import Path
 
@@ -26,8 +26,8 @@ from viewshift.common.store import (
     write_json,
 )
 from viewshift.jobs.code import SOURCE_ROOT, fingerprint, installation, user_files
-from viewshift.jobs.shelf import Slot
-from viewshift.jobs.sources import Sources
+from viewshift.jobs.shelf import Slot, Version
+from viewshift.jobs.sources import Imports, Sources
 
 _SHOWN = ".csv", ".html", ".pdf", ".png", ".tex", ".webm"
 """Outputs for people. No job may ever read one, so the ledger itself checks their checksums."""
@@ -41,14 +41,16 @@ def carry_out(order: Json) -> None:
     contents = [checksum_of([each["sha256"], each["about"]])[:16] for each in manifests]
     provenance = order["recipe"] | {"inputs": contents}
     basis = checksum_of(provenance)
-    if order["afresh"] or not _reuse(slot, basis):
+    if not order["afresh"] and (kept := _reuse(slot, basis)):
+        imports = kept.job["imports"]
+    else:
         provenance |= {
             "commit": order["commit"],
             "python": platform.python_version(),
             "machine": platform.machine(),
         }
         slot.clear()
-        _run(order, slot, provenance, manifests)
+        imports = _run(order, slot, provenance, manifests)
         if not manifest_path(slot.path).exists():
             Format(slot.path.suffix[1:], 1).seal(slot.path, {}, provenance)
     inputs = zip(manifests, order["inputs"], strict=True)
@@ -56,11 +58,12 @@ def carry_out(order: Json) -> None:
         "key": order["key"],
         "basis": basis,
         "task": task,
+        "imports": imports,
         "inputs": [manifest["sha256"] for manifest, (*_, unique) in inputs if unique],
         "shown": {p.name: sha256(p) for p in slot.outputs.values() if p.suffix in _SHOWN},
     }
     write_json(manifest_path(slot.path), read_manifest(slot.path) | {"job": job})
-    slot.forget(order["key"])
+    slot.forget(job)
 
 
 def _ordered_input(path: Path, key: str) -> Json:
@@ -70,34 +73,43 @@ def _ordered_input(path: Path, key: str) -> Json:
     return manifest
 
 
-def _reuse(slot: Slot, basis: str) -> bool:
+def _reuse(slot: Slot, basis: str) -> Version | None:
     """Put back a version from the same recipe and the same bytes, however those were made."""
     for version in slot.versions():
-        same = version.job.get("basis") == basis
+        same = version.job.get("basis") == basis and version.is_fresh
         if same and sha256(version.folder / slot.path.name) == version.sha256:
             slot.restore(version)
             print(f"{slot.path} is kept: its inputs came out as before.", file=sys.stderr)
-            return True
-    return False
+            return version
+    return None
 
 
-def _run(order: Json, slot: Slot, provenance: Json, manifests: list[Json]) -> None:
+def _run(order: Json, slot: Slot, provenance: Json, manifests: list[Json]) -> dict[str, str]:
+    """Call the script's `main`. Return the checksums of the user's modules that it loaded."""
     script, recipe = Path(order["script"]), order["recipe"]
     files, code = order["sources"]
     sources = Sources({name: Path(path) for name, path in files.items()}, code)
-    unchanged = partial(sources.require, recipe["sources"])
-    unchanged()
+    sources.require(recipe["sources"])
     for reference in code.values():
-        _forget_bytecode(reference)
+        _forget_bytecode(user_files(reference))
+    for version in slot.versions():
+        _forget_bytecode(map(Path, version.job.get("imports", ())))
     sys.argv = [str(script)]
     main = runpy.run_path(str(script))["main"]
     edited = installation(script) != order["installation"]
     if edited and fingerprint(script)["code"] != recipe["code"]:
         raise ViewshiftError("viewshift's code has changed since this run began. Run again.")
+    imports = Imports(sources)
+
+    def unchanged(code: bool = True) -> dict[str, str]:
+        sources.require(recipe["sources"], code)
+        return imports.so_far()
+
+    earlier = [] if order["afresh"] else [v for v in slot.versions() if v.is_fresh]
     offered = {
         "provenance": provenance | {"lineage": lineage(manifests)},
         "unchanged": unchanged,
-        "earlier": [] if order["afresh"] else [v.folder / slot.path.name for v in slot.versions()],
+        "earlier": [version.folder / slot.path.name for version in earlier],
     }
     wanted = inspect.signature(main).parameters
     given = recipe["settings"] | order["arguments"]
@@ -105,12 +117,12 @@ def _run(order: Json, slot: Slot, provenance: Json, manifests: list[Json]) -> No
         **{name: value for name, value in given.items() if not name.startswith("_")},
         **{name: value for name, value in offered.items() if name in wanted},
     )
-    unchanged(code=False)
+    return unchanged(code=False)
 
 
-def _forget_bytecode(reference: str) -> None:
+def _forget_bytecode(files: Iterable[Path]) -> None:
     """Python would miss an edit that keeps a file's size and falls within the same second."""
-    for file in user_files(reference):
+    for file in files:
         if not file.is_relative_to(SOURCE_ROOT / "viewshift"):
             with suppress(OSError):
                 Path(cache_from_source(str(file))).unlink()

@@ -66,6 +66,12 @@ class Ledger:
         self._states |= dict.fromkeys(due, Due.REDO)
         return due
 
+    def withdraw(self, jobs: Iterable[Job]) -> None:
+        """Move aside the outputs of those of `jobs` that are out of date, asked for or not."""
+        for job in jobs if self._acts else ():
+            if not self.is_current(job):
+                job.slot.clear()
+
     def order(self, job: Job) -> None:
         """Make room for the job's outputs, and write down what it is to do."""
         if not self._acts or job in self._ordered:
@@ -105,7 +111,9 @@ class Ledger:
             if version.job.get("key") != job.key:
                 continue
             pairs = zip(inputs, version.job["inputs"], strict=True)
-            if all(isinstance(now, Due) or now.sha256 == then for now, then in pairs):
+            if version.is_fresh and all(
+                isinstance(now, Due) or now.sha256 == then for now, then in pairs
+            ):
                 if self._acts:
                     job.slot.restore(version)
                 return version

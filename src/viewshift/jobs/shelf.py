@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from viewshift.common.errors import ViewshiftError
-from viewshift.common.store import Json, manifest_path, read_manifest, sha256
+from viewshift.common.store import Json, checksum_of, intact, manifest_path, read_manifest, sha256
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,15 @@ class Version:
     folder: Path
     sha256: str
     job: Json
+
+    @property
+    def is_fresh(self) -> bool:
+        """Return whether the modules that only showed as the job ran are still the same."""
+        return intact(self.job.get("imports", {}))
+
+
+def _name(job: Json) -> str:
+    return checksum_of([job["key"], job.get("imports", {})])[:16]
 
 
 @dataclass(frozen=True)
@@ -58,9 +67,9 @@ class Slot:
         for leftover in manifest_path(self.path), *self.outputs.values():
             leftover.unlink(missing_ok=True)
 
-    def forget(self, key: str) -> None:
-        """Delete the earlier version with `key`, which a new one has replaced."""
-        shutil.rmtree(self._earlier / key[:16], ignore_errors=True)
+    def forget(self, job: Json) -> None:
+        """Delete an earlier version of the very same `job`, which a new one has replaced."""
+        shutil.rmtree(self._earlier / _name(job), ignore_errors=True)
 
     def restore(self, version: Version) -> None:
         """Put `version` in the outputs' place."""
@@ -106,8 +115,8 @@ class Slot:
         if self.bulky:
             shutil.rmtree(self._earlier, ignore_errors=True)
         whole = self._version(folder)
-        name = whole and whole.job.get("key") or sha256(first)
-        self._move(folder, self._earlier / name[:16])
+        name = _name(whole.job) if whole and whole.job else sha256(first)[:16]
+        self._move(folder, self._earlier / name)
 
     def _move(self, source: Path, target: Path) -> None:
         """Move what there is. The manifest goes last, so it never speaks for other files."""

@@ -1,12 +1,15 @@
 """What a job reads that no job makes: the user's files and code."""
 
+import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from viewshift.common.errors import ViewshiftError
-from viewshift.common.store import Json
-from viewshift.jobs.code import user_fingerprint
+from viewshift.common.plugins import module_of
+from viewshift.common.store import Json, sha256
+from viewshift.jobs.code import SOURCE_ROOT, user_files, user_fingerprint
 from viewshift.jobs.digests import digest
 
 
@@ -40,3 +43,39 @@ class Sources:
         except OSError as error:
             raise ViewshiftError(f"can't read {error.filename}: {error.strerror}") from error
         return state | {name: user_fingerprint(ref) for name, ref in self.code.items() if code}
+
+
+class Imports:
+    """The user's modules that a job loads in ways that its source does not show.
+
+    They are those in the working folder or beside the user's code, apart from installed packages.
+    """
+
+    def __init__(self, sources: Sources) -> None:
+        references = sources.code.values()
+        self._folders = {
+            f for reference in references for f in (module_of(reference)[0], Path.cwd())
+        }
+        self._seen = {file.absolute() for ref in references for file in user_files(ref)}
+        self._modules = set(sys.modules)
+        self._checksums: dict[str, str] = {}
+
+    def so_far(self) -> dict[str, str]:
+        """Return each one's checksum, as it was when first found, by its path."""
+        for name in sys.modules.keys() - self._modules if self._folders else ():
+            self._modules.add(name)
+            place = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            if isinstance(place, str) and self._is_new(file := Path(place).absolute()):
+                self._seen.add(file)
+                here = file.is_relative_to(Path.cwd())
+                self._checksums[os.path.relpath(file) if here else str(file)] = sha256(file)
+        return dict(self._checksums)
+
+    def _is_new(self, file: Path) -> bool:
+        installed = Path(sys.prefix), Path(sys.base_prefix), SOURCE_ROOT / "viewshift"
+        return (
+            any(map(file.is_relative_to, self._folders))
+            and not any(map(file.is_relative_to, installed))
+            and file not in self._seen
+            and file.is_file()
+        )

@@ -16,7 +16,8 @@ Fact = Callable[[Json], str | None]
 def caption(comparison: Comparison, default: str) -> str:
     """Return the user's caption or `default`, followed by how the numbers were made."""
     table, records = comparison.table, comparison.records
-    facts = [table.caption or default, f"Layout {records.layout[0]}"]
+    lead = table.caption or default
+    facts = [lead + "." * (lead[-1] not in ".!?"), f"Layout {records.layout[0]}"]
     trial = _trial(next(iter(comparison.manifests.values())))
     if trial.layout.scatter:
         facts[-1] += ", with only the bowl and the plate on the table"
@@ -99,7 +100,7 @@ def _training(manifest: Json) -> str | None:
 
 def _replanning(manifest: Json) -> str | None:
     steps = _steps(manifest, "rollouts").get("replan_steps")
-    return steps and f"{steps} rows of each answer are used"
+    return steps and f"queried again after {steps} actions or targets"
 
 
 def _grid(comparison: Comparison, grid: str) -> str:

@@ -19,7 +19,7 @@ _PLACES = "theta_deg", "phi_deg", "dx_m", "dy_m"
 
 
 def read_records(path: Path) -> pd.DataFrame:
-    """Return an episodes file, with the columns `place`, `grasp_plus` and `camera` added.
+    """Return an episodes file, plus the columns `place`, `grasp_plus`, `camera`, `off_orbit`.
 
     θ, φ, dx and dy become those of each camera's orbit, so they don't depend on how it was written.
     """
@@ -35,6 +35,9 @@ def read_records(path: Path) -> pd.DataFrame:
     cameras = {cell: str(list(coordinates(pose).round(3) + 0.0)) for cell, pose in poses.items()}
     return records.assign(
         **{name: records.cell.map(orbits[name]) for name in _PLACES},
+        off_orbit=records.cell.map(
+            (orbits[["dx_m", "dy_m", "dz_m", "roll_deg"]].abs() > [0.01, 0.01, 0.01, 1]).any(axis=1)
+        ),
         camera=records.cell.map(cameras),
         # The first release had only task 0, and no column for it.
         task=records.get("task", 0),

@@ -34,10 +34,12 @@ def _rotation(comparison: Comparison) -> Sheet:
         "‡": " ‡ The model was trained at some of this column's poses.",
     }
     text = caption(comparison, "Episodes that place the bowl, by the camera's angle θ.")
+    if comparison.records.off_orbit.any():
+        text += " A camera that is also shifted or rolled stands under its θ."
     data = pd.DataFrame(numbers, columns=["model", "theta_deg", "place", "episodes"])
     return Sheet(
         comparison.name,
-        text + "".join(note for mark, note in notes.items() if mark in used),
+        text + "".join(note for mark, note in notes.items() if mark in used) + _assumed(comparison),
         ["Model", *thetas.values(), Bold("Overall")],
         _blocks(comparison, texts, rates, range(len(thetas) + 1)),
         data.assign(percent=100 * data.place / data.episodes),
@@ -54,7 +56,7 @@ def _translation(comparison: Comparison) -> Sheet:
             seen.add(records.cell[records.region == "seen"].nunique())
     text = caption(comparison, "Episodes by outcome. Grasp+ counts grasp and place together.")
     if seen - {0}:
-        text += f" Cells at a training pose: {listed(seen)}."
+        text += f" Cells at a training pose: {listed(seen)}.{_assumed(comparison)}"
     data = pd.DataFrame.from_dict(counts, orient="index", columns=[*names, "grasp_plus"])
     texts = {model: list(map(str, row)) for model, row in counts.items()}
     return Sheet(
@@ -64,6 +66,14 @@ def _translation(comparison: Comparison) -> Sheet:
         _blocks(comparison, texts, rates, [3]),
         data.assign(episodes=data[names].sum(axis=1)).reset_index(names="model"),
     )
+
+
+def _assumed(comparison: Comparison) -> str:
+    """Return a remark if a row that was not trained here is marked as trained at some pose."""
+    records = comparison.records
+    marked = set(records.model[(records.region == "seen") & (records.needs != "nothing")])
+    text = " A policy that was not trained here is taken to be trained at the stock camera,"
+    return f"{text} unless the config says otherwise." * bool(marked - set(comparison.trained()))
 
 
 def _seen_mark(records: pd.DataFrame) -> str:

@@ -81,7 +81,8 @@ class Sheet:
 
 def latex_text(text: str) -> str:
     """Return LaTeX that prints `text` as it is."""
-    escaped = str(unicode_to_latex(" ".join(text.split()), unknown_char_warning=False))
+    opened = re.sub(r'(?<!\S)"(?=\S)', "“", " ".join(text.split()))
+    escaped = str(unicode_to_latex(opened, unknown_char_warning=False))
     # LaTeX's default fonts have a dash in place of |, and join these pairs into other signs.
     escaped = re.sub(r"(?<=-)(?=-)|(?<=[!?`])(?=`)", "{}", escaped).replace("|", r"{\textbar}")
     if isinstance(text, Bold):

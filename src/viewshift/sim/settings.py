@@ -42,7 +42,7 @@ def _task_number(given: Any) -> Any:
         return given
     name = "_".join(given.lower().split())
     if name not in (known := TASK_NAMES + _PLACES):
-        raise ValueError(unknown("task", given, known))
+        raise ValueError(unknown("task", name, known if "bowl" in name else _PLACES))
     return known.index(name) % len(TASK_NAMES)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from charset_normalizer import from_bytes
 from pydantic import TypeAdapter, ValidationError
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from viewshift.common.settings import unknown
 from viewshift.geometry.conventions import placed_camera, placed_pose
@@ -31,13 +31,20 @@ def read_poses(path: Path) -> list[Pose]:
         rows = _yaml_rows(text) if path.suffix.lower().startswith(".y") else csv_rows(text)
         if not 1 <= len(rows) <= MAX_CELLS:
             raise ValueError(f"it needs 1 to {MAX_CELLS} poses, and has {len(rows)}")
-        return [_pose(*row) for row in rows]
+        poses: dict[Pose, str] = {}
+        for where, row in rows:
+            if (first := poses.setdefault(_pose(where, row), where)) != where:
+                raise ValueError(f"{where} repeats {first}; raise `episodes` to run it more often")
+        return list(poses)
     except (OSError, ValueError, YAMLError, csv.Error) as error:
         raise ValueError(f"{path}: {getattr(error, 'strerror', error)}") from error
 
 
 def _yaml_rows(text: str) -> Rows:
-    listed = YAML(typ="safe").load(text)
+    try:
+        listed = YAML(typ="safe").load(text)
+    except MarkedYAMLError as error:
+        raise ValueError(f"line {error.problem_mark.line + 1}: {error.problem}") from error
     if not isinstance(listed, list) or not all(isinstance(pose, dict) for pose in listed):
         raise ValueError("it must hold a list of poses, such as `- {theta_deg: 10, phi_deg: 90}`")
     return [(f"pose {number}", pose) for number, pose in enumerate(listed, start=1)]

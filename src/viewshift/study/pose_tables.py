@@ -21,6 +21,7 @@ _QUANTITY = re.compile(
     rf"[\s\[(~≈±]*(?:{_NUMBER}\s*(?:[°º%']|deg\w*|rad\w*|[cm]?m|in|px|pi|π)?[\s\])./;x*]*)++",
     re.IGNORECASE,
 )
+_SPREADSHEET_ERROR = re.compile(r"\s*#(N/A|[A-Z/0]+[!?]|#{2,}[;,\t|])")
 _STEMS = {key.split("_")[0] for key in Pose.model_fields} | {"fov", "fovy", "yaw", "pitch", "quat"}
 
 
@@ -83,6 +84,8 @@ def _without_comments(
     for number, line in enumerate(lines[start:], start + 1):
         if not line.lstrip().startswith("#") or is_named and re.match(r"\s*#\w", line):
             yield number, line
+        elif _SPREADSHEET_ERROR.match(line):
+            raise ValueError(f"line {number} holds a spreadsheet's error: {line}")
         elif _has_numbers(line.replace("#", "", 1), delimiter, len(keys)):
             raise ValueError(f"line {number} may be a comment or a pose. Delete the line, or its #")
 
@@ -90,7 +93,7 @@ def _without_comments(
 def _has_numbers(line: str, delimiter: str, least: int = 2) -> bool:
     """Return whether `line` looks like a row: at least that many cells, one of them a number."""
     cells = line.split(delimiter)
-    numbers = [cell for cell in cells if re.fullmatch(_NUMBER, _plain(cell).strip('"'))]
+    numbers = [cell for cell in cells if _is_quantity(_plain(cell).strip('"'))]
     return len(cells) >= min(least, 2) and len(numbers) >= max(1, min(least - 1, 2))
 
 
@@ -112,6 +115,10 @@ def _row(where: str, keys: list[str], values: list[str]) -> dict[str, str]:
     is_total = any(value.lower() in ("total", "sum", "mean") for value in values)
     if is_total or not row and len(values) < len(keys):
         raise ValueError(f"{where} is not a pose")
+    if not row and not any(
+        word in value.lower() for value in values for word in ("stock", "default")
+    ):
+        raise ValueError(f"{where} has no numbers. For the stock camera, write a 0")
     return row
 
 

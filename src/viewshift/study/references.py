@@ -7,6 +7,8 @@ from pydantic import ValidationError
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import unknown
+from viewshift.data.settings import Augmentation
+from viewshift.evaluate.settings import External
 from viewshift.jobs.code import user_files
 from viewshift.sim.settings import STORED_STARTS
 from viewshift.study.config import Study
@@ -118,6 +120,12 @@ def _files(study: Study) -> Iterator[Problem]:
     for name, policy in study.external.items():
         files["models", name, "policy", "checkpoint"] = policy.checkpoint
         code["models", name, "policy", "class"] = policy.class_
+    users: dict[tuple[str, ...], Augmentation | External]
+    users = {("augmentations", name): entry for name, entry in study.augmentations.items()}
+    users |= {("models", name, "policy"): policy for name, policy in study.external.items()}
+    for path, user in users.items():
+        for key in set(user.unwatched) - user.options.keys():
+            yield (*path, "unwatched"), unknown("option", key, user.options)
     for path, file in files.items():
         if file and not file.exists():
             yield path, f"{file} does not exist"

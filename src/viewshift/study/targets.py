@@ -20,6 +20,15 @@ def tables(graph: Graph) -> list[Job]:
     return main + [graph.job("write_companions", table=table) for table in detailed]
 
 
+def beside(graph: Graph, table: str) -> list[Job]:
+    """Return those of a table, its companions and its figures that stand in the results."""
+    jobs = [graph.job("write_companions", table=table)]
+    jobs += [
+        graph.job("plot_results", table=table, plot=p) for p in arguments.plots(graph.study, table)
+    ]
+    return [job for job in [graph.job("write_table", table=table), *jobs] if job.path.exists()]
+
+
 def figures(graph: Graph) -> list[Job]:
     """Return the pictures of the scene, and the figures of the tables that `build` names."""
     study = graph.study
