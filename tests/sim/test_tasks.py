@@ -58,7 +58,7 @@ def test_physics_and_success_match_liberos_own_loop(task):
 
 def test_the_expert_solves_it(task):
     settings, simulator = task
-    # In the drawer it fails about one try in six, which docs/your-data.md reports.
+    # In the drawer it fails about three tries in ten, which docs/your-data.md reports.
     layouts = [Layout(scatter=Scatter())] + [Layout()] * (settings.number != 4)
     for layout in layouts:
         sim = simulator(clutter=not layout.scatter)

@@ -5,6 +5,7 @@ import os
 import shutil
 from contextlib import suppress
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -17,15 +18,16 @@ def test_a_rerun_that_fails_once(mine, fault):
     mine.edit("policy.py", "SPEED = 1.0", "SPEED = 0.0")
     mine.fail(fault)
     assert mine.run("tables/mine.tex", check=False).returncode
-    assert not (mine.results / "tables/mine.tex").exists()
+    left_standing = (mine.results / "tables/mine.tex").exists()
     mine.fail(None)
     assert mine.successes() == 0
+    assert not left_standing
 
 
 def test_a_training_job_that_is_killed(mine):
     weights = mine.results / "policies/blind/seed0/weights.safetensors.json"
     mine.run("tables/trained.tex")
-    mine.set("models.blind.training.steps", 6)
+    mine.set("models.blind.training.learning_rate", 0.002)
     with mine.start("tables/trained.tex") as run:
         assert any("rule train_policy:" in line for line in run.stdout)
         while not (job := training_process(run)):
@@ -34,7 +36,8 @@ def test_a_training_job_that_is_killed(mine):
         run.stdout.read()
     assert run.returncode
     mine.run("tables/trained.tex")
-    assert json.loads(weights.read_text())["about"]["curve"][-1]["step"] == 6
+    settings = json.loads(weights.read_text())["provenance"]["settings"]
+    assert settings["training"]["learning_rate"] == 0.002
 
 
 def training_process(run):
@@ -50,7 +53,7 @@ def test_another_spelling_of_the_folder_a_lost_memory_and_files_from_the_future(
     mine.run(
         options=["--config", f"results={mine.results}", "--", mine.results / "tables/mine.tex"]
     )
-    assert ",0,0,2," in (mine.results / "tables/mine.csv").read_text()
+    assert pd.read_csv(mine.results / "tables/mine.csv").place.item() == 0
     mine.set(GAIN, 13)
     shutil.rmtree(mine.root / ".snakemake")
     for file in mine.results.glob("[ert]*/**/*.*"):
