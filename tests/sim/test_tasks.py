@@ -40,14 +40,19 @@ def test_physics_and_success_match_liberos_own_loop(task):
     env.seed(0)
     env.reset()
     env.set_init_state(stock.stored_starts[0])
-    sim.reset(np.array(sim.description.stored_starts[0]), as_libero=True)
 
-    def actions():
+    def actions(number):
+        sim.reset(np.array(sim.description.stored_starts[0]), as_libero=True)
         yield from [OPEN_AND_WAIT] * 10
-        yield from expert_actions(sim, Expert(), stream("test"))
+        yield from expert_actions(sim, Expert(), stream("test", number))
+
+    def succeeds(number):
+        for action in actions(number):
+            sim.step(action)
+        return Goal(sim).placed()
 
     worst, flags = 0, []
-    for action in actions():
+    for action in actions(next(filter(succeeds, range(10)))):
         sim.step(action)
         flags.append(env.step(action)[2])
         assert Goal(sim).placed() == flags[-1]

@@ -78,7 +78,7 @@ def test_altered_records_are_collected_again(smoke, scratch):
     (scratch.results / RECORDS).write_bytes(
         flipped(bytearray((smoke.results / RECORDS).read_bytes()))
     )
-    assert scratch.ran("tables/trans.tex") == {"collect_episodes"}
+    assert scratch.ran("tables/trans.tex", RECORDS) == {"collect_episodes"}
     assert same_records(scratch, smoke)
 
 
