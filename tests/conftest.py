@@ -82,7 +82,7 @@ class Workspace:
         assert not (check and done.returncode), done.stdout[-6000:]
         return done
 
-    def start(self, *targets, **arguments):
+    def start(self, *targets, preexec_fn=None, **arguments):
         """Start Snakemake in a process group of its own."""
         pipes = {
             "stdin": subprocess.DEVNULL,
@@ -92,8 +92,18 @@ class Workspace:
         # A shell's background job ignores Ctrl-C, and would hand that on.
         command = ["env", "--default-signal=INT", *self.command(*targets, **arguments)]
         return subprocess.Popen(
-            command, cwd=self.root, env=self.env, text=True, start_new_session=True, **pipes
+            command,
+            cwd=self.root,
+            env=self.env,
+            text=True,
+            start_new_session=True,
+            preexec_fn=preexec_fn,
+            **pipes,
         )
+
+    def edit(self, name, old, new):
+        assert old in (text := (self.root / name).read_text())
+        (self.root / name).write_text(text.replace(old, new))
 
     def ran(self, *targets, **arguments):
         """Run Snakemake, and return the rules of which it started a job."""
@@ -149,10 +159,6 @@ class Mine(Workspace):
         *parents, last = key.split(".")
         reduce(lambda part, name: part.setdefault(name, {}), parents, self.config)[last] = value
         (self.root / "mine.yaml").write_text(json.dumps(self.config))
-
-    def edit(self, name, old, new):
-        assert old in (text := (self.root / name).read_text())
-        (self.root / name).write_text(text.replace(old, new))
 
     def fail(self, statement, episode=0):
         """Have the policy run `statement` before that episode of each job; with None, nothing."""

@@ -14,11 +14,6 @@ def planned_rules(run, *targets, **arguments):
     return {job.split("/")[0] for job in run.planned(*targets, **arguments)}
 
 
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
 def test_a_policy_class_beside_a_built_in_one_and_what_reruns_it(scratch):
     presets, folder = ["examples/policy/class.yaml", "more.yaml"], scratch.root / "examples/policy"
     (scratch.root / "more.yaml").write_text(
@@ -48,9 +43,9 @@ def test_a_policy_class_beside_a_built_in_one_and_what_reruns_it(scratch):
         ("class.yaml", "gain: 14", "gain: 13", again),
         ("class.yaml", "options:", "version: 2\n      options:", again),
     ]:
-        edit(folder / file, old, new)
+        scratch.edit(folder / file, old, new)
         assert planned_rules(scratch, target, presets=presets) == expected
-        edit(folder / file, new, old)
+        scratch.edit(folder / file, new, old)
 
 
 def test_a_policy_loads_before_opengl_and_only_max_jobs_call_it_at_once(scratch):
@@ -79,8 +74,8 @@ def test_a_server_that_is_down_scores_nothing(scratch):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"
-        edit(scratch.root / "examples/policy/server.yaml", "127.0.0.1:8000", address)
-        edit(
+        scratch.edit(scratch.root / "examples/policy/server.yaml", "127.0.0.1:8000", address)
+        scratch.edit(
             scratch.root / "examples/policy/server.yaml", "version:", "timeout_s: 1\n      version:"
         )
         done = scratch.run(
@@ -128,11 +123,11 @@ def test_files_of_cameras_and_a_function_as_augmentation(scratch):
     scratch.run("tables/mine.tex", presets=presets)
     records = pd.read_csv(scratch.results / "episodes/blurred/seed0/calibrated.csv")
     assert records[["cam_x", "cam_y", "cam_z"]].round(3).values.tolist() == [[0.7, 0.1, 1.55]] * 2
-    edit(folder / "rig.csv", "shifted,0,0,0.1", "shifted,0,0,0.12")
+    scratch.edit(folder / "rig.csv", "shifted,0,0,0.1", "shifted,0,0,0.12")
     jobs = scratch.planned("episodes/crop/seed0/rig.csv", presets=presets)
     assert jobs == {"roll_out/crop/seed0/rig/dx0.12_dy0", "collect_episodes/crop/seed0/rig"}
-    edit(folder / "rig.csv", "shifted,0,0,0.12", "shifted,0,0,0.1")
-    edit(folder / "blur.py", "0.1", "0.2")
+    scratch.edit(folder / "rig.csv", "shifted,0,0,0.12", "shifted,0,0,0.1")
+    scratch.edit(folder / "blur.py", "0.1", "0.2")
     jobs = scratch.planned("tables/mine.tex", presets=presets)
     assert {job for job in jobs if job.startswith("train")} == {"train_policy/blurred/seed0"}
 

@@ -3,7 +3,6 @@
 import os
 import resource
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -16,11 +15,6 @@ WEIGHTS = "policies/crop/seed0/weights.safetensors"
 CACHE = "caches/fixed/translation_vp/train.h5"
 
 
-def launch(run, *targets, **options):
-    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen(run.command(*targets), cwd=run.root, env=run.env, **output, **options)
-
-
 def same_records(first, second):
     return (first.results / RECORDS).read_bytes() == (second.results / RECORDS).read_bytes()
 
@@ -30,7 +24,7 @@ def test_sigkill_at_each_stage(smoke, scratch):
         (scratch.results / file).unlink()
     stages = {"record_demos": 0.7, "render_cache": 2, "train_policy": 4, "export_policy": 4}
     for rule, delay_s in (stages | {"roll_out": 0.6}).items():
-        with launch(scratch, RECORDS, start_new_session=True) as run:
+        with scratch.start(RECORDS) as run:
             assert any(f"rule {rule}:" in line for line in run.stdout)
             time.sleep(delay_s)
             os.killpg(run.pid, signal.SIGKILL)
@@ -90,7 +84,7 @@ def test_a_full_disk_leaves_no_half_written_file(smoke, scratch):
     def fill_at_10_mb():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7))
 
-    with launch(scratch, RECORDS, preexec_fn=fill_at_10_mb) as run:
+    with scratch.start(RECORDS, preexec_fn=fill_at_10_mb) as run:
         assert f"can't write results/smoke/{POLICY}" in run.stdout.read()
     assert not list((scratch.results / POLICY).parent.glob("*onnx*"))
     scratch.run(RECORDS)

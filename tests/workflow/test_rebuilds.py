@@ -131,8 +131,7 @@ def test_edits_to_progress_reports_locks_and_messages_rerun_nothing(scratch):
         ("policy/run.py", 'f"training {', 'f"learning {'),
         ("policy/trainer.py", "Lower the", "Reduce the"),
     ]:
-        assert old in (text := (scratch.package / module).read_text())
-        (scratch.package / module).write_text(text.replace(old, new))
+        scratch.edit(scratch.package / module, old, new)
     assert scratch.planned() == set()
 
 

@@ -1,6 +1,7 @@
 """Every job of a study: what it reads, and its settings. Each method is named as its rule."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ class Graph:
         self.study, self.results = study, Path(study.results).expanduser()
         self._task = f"{study.task.suite}/{study.task.number}"
         self._assets = {"folder": study.assets.folder}
+        # All of a policy's jobs share its sources, and so see one state of each.
+        self._policy_sources = cache(lambda m: watched.of_policy(study.external[m], self.results))
         self._jobs: dict[tuple[str, frozenset[tuple[str, str]]], Job] = {}
 
     def job(self, rule: str, **given: object) -> Job:
@@ -179,7 +182,7 @@ class Graph:
                 "visuals": self._scene(layout, detail, grid),
             },
             "untracked": {"entry": policy.model_dump(by_alias=True, exclude_unset=True)},
-            "sources": watched.of_policy(policy, self.results),
+            "sources": self._policy_sources(model),
         }
 
     def _collect_episodes(self, model: str, seed: str, grid: str) -> Parts:

@@ -10,16 +10,12 @@ from viewshift.data.settings import Augmentation
 from viewshift.evaluate.settings import External
 from viewshift.jobs.sources import Sources
 
-_KNOWN: dict[tuple[str, Path], Sources] = {}
-
 
 def of_policy(policy: External, results: Path) -> Sources:
-    """Return a policy's sources. All its jobs share them, and so see one state of each."""
-    if (name := (policy.model_dump_json(), results)) not in _KNOWN:
-        files = _option_files("options", policy, results)
-        files |= {"checkpoint": policy.checkpoint} if policy.checkpoint else {}
-        _KNOWN[name] = Sources(files, {"class": policy.class_} if policy.class_ else {})
-    return _KNOWN[name]
+    """Return the sources of a user's policy."""
+    files = _option_files("options", policy, results)
+    files |= {"checkpoint": policy.checkpoint} if policy.checkpoint else {}
+    return Sources(files, {"class": policy.class_} if policy.class_ else {})
 
 
 def of_augmentations(augmentations: Iterable[Augmentation], results: Path) -> Sources:
