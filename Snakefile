@@ -1,5 +1,5 @@
 include: "workflow/Snakefile"
-include: "workflow/rules/paper.smk"
+include: "paper/rules.smk"
 
 
 # An included file's default target is forgotten.

@@ -14,13 +14,18 @@ from pathlib import Path
 
 import h5py
 import torch
-from peers import StockLoop, plain_training, two_camera_loop
 
+from peers import StockLoop, plain_training, two_camera_loop
 from viewshift.common.plugins import load
 from viewshift.data.cache import Cache
 from viewshift.data.demos import Demo, read_demos, record_demos
 from viewshift.data.frames import render_cache, samples
 from viewshift.data.settings import Augmentation, Expert, Frames
+from viewshift.env.environment import LiberoEnv
+from viewshift.env.inputs import STATE
+from viewshift.env.servo import servo
+from viewshift.env.settings import Layout, Servo
+from viewshift.env.starts import Start
 from viewshift.evaluate.cells import Evaluator
 from viewshift.evaluate.episode import run_episode
 from viewshift.evaluate.external import ExternalPolicy
@@ -28,6 +33,7 @@ from viewshift.evaluate.plans import Chunk
 from viewshift.evaluate.runner import GraphPolicy
 from viewshift.evaluate.sensors import sensors
 from viewshift.evaluate.settings import Rollout, Trial
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.pose import Pose
 from viewshift.jobs.job import Job
 from viewshift.jobs.ledger import Ledger
@@ -36,12 +42,10 @@ from viewshift.policy.batches import Batches
 from viewshift.policy.export import load_policy
 from viewshift.policy.settings import Training
 from viewshift.policy.trainer import Trainer
-from viewshift.sim.render import Renderer
-from viewshift.sim.scene import Scene
-from viewshift.sim.servo import servo
-from viewshift.sim.settings import Layout, Render, Servo
-from viewshift.sim.simulator import Simulator
-from viewshift.sim.starts import begin
+from viewshift.render.renderer import Renderer
+from viewshift.render.settings import Render
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.world import WorldState
 
 CASE, RESULTS = sys.argv[1], Path(sys.argv[2])
 POLICY = RESULTS / "policies/crop/seed0/policy.onnx"
@@ -51,7 +55,7 @@ RENDER = Render(**CACHE.manifest["about"]["render"])
 VISUALS = RESULTS / f"scenes/fixed/{RENDER.detail}.mjb"
 DEMO = read_demos(RESULTS / "demos/fixed/train-5.h5")[0]
 # Each use takes the next, so that its backdrop is drawn within the time.
-CAMERAS = (Pose(dx_m=n / 1000).camera() for n in itertools.count())
+CAMERAS = (Pose(dx_m=n / 1000).camera(TABLETOP) for n in itertools.count())
 Times = tuple[float, float]
 
 
@@ -78,10 +82,10 @@ def episode(careful: bool = False) -> Times:
 
     def ours() -> int:
         chunks, camera = demo_chunks(DEMO), next(CAMERAS)
-        senses = sensors(evaluator.sim, evaluator.renderer, camera, camera, as_libero=False)
-        begin(evaluator.sim, Layout(), DEMO.start)
+        senses = sensors(evaluator.env, camera)
+        evaluator.env.reset(options={"start": Start(DEMO.start), "camera": camera})
         score, trace = run_episode(
-            evaluator.sim, lambda: policy.act(senses) and next(chunks), Rollout()
+            evaluator.env, lambda: policy.act(senses) and next(chunks), Rollout()
         )
         assert score.outcome == "place"
         return len(trace.qpos) - 1
@@ -112,7 +116,9 @@ def own_policy() -> Times:
     policy.inputs = [*policy.inputs, "image", "wrist_image"]
     trial = Trial(starts="libero", rollout=Rollout(release_steps=0), render=Render(resolution=256))
     visuals = VISUALS if RENDER.detail == "stock" else VISUALS.with_stem("reduced-256")
-    evaluator = Evaluator(ExternalPolicy(policy, "example", None, 0, {}), PHYSICS, visuals, trial)
+    evaluator = Evaluator(
+        ExternalPolicy(policy, "example", None, 0, {}, TABLETOP), PHYSICS, visuals, trial
+    )
     steps = evaluator.run(Pose(), 0).score.steps
     our_time = seconds(lambda: evaluator.run(Pose(), 0), 3)
     loop = two_camera_loop(policy)
@@ -121,14 +127,14 @@ def own_policy() -> Times:
 
 
 def step() -> Times:
-    sim, loop = Simulator(Scene.load(PHYSICS)), StockLoop(RESULTS, careful=True)
+    env, loop = LiberoEnv(Scene.load(PHYSICS), observations=STATE), StockLoop(RESULTS, careful=True)
 
     def replay(reset: Callable[[], None], take: Callable) -> float:
         reset()
         return seconds(lambda: [take(action) for action in DEMO.actions], 1) / len(DEMO.actions)
 
     sides = (
-        (partial(begin, sim, Layout(), DEMO.start), sim.step),
+        (partial(env.reset, options={"start": Start(DEMO.start)}), env.step),
         (partial(loop.begin, DEMO.start), loop.step),
     )
     ours, peer = zip(*[[replay(*side) for side in sides] for _ in range(5)], strict=True)
@@ -142,7 +148,7 @@ def render() -> Times:
     def ours() -> None:
         camera = next(CAMERAS)
         for qpos in states:
-            renderer.render(qpos, camera)
+            renderer.render(WorldState(qpos), camera)
 
     loop = StockLoop(RESULTS, careful=True)
     loop.begin(DEMO.start)
@@ -205,13 +211,13 @@ def train() -> Times:
 
 
 def demos() -> Times:
-    count, sim = 2, Simulator(Scene.load(PHYSICS))
+    count, env = 2, LiberoEnv(Scene.load(PHYSICS))
     renderer = Renderer(Scene.load(VISUALS), RENDER.resolution)
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "demos.h5")
 
         def ours() -> None:
-            record_demos(path, sim, Layout(), Expert(), "train", count, {})
+            record_demos(path, env, Layout(), Expert(), "train", count, {})
             cameras = [next(CAMERAS) for _ in range(count)]
             render_cache(
                 path.with_stem("cache"), read_demos(path), cameras, 1, Frames(), renderer, {}, {}

@@ -15,7 +15,6 @@ import numpy as np
 from websockets.sync.server import ServerConnection, serve
 
 from viewshift.data.demos import read_demos
-from viewshift.sim.settings import TASK_NAMES
 
 OUT = Path("results/benchmark-inputs")
 WAYPOINTS = {

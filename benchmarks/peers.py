@@ -18,9 +18,11 @@ from viewshift.data.cache import Cache
 from viewshift.data.settings import Augmentation
 from viewshift.policy.base import Policy
 from viewshift.policy.export import load_policy
-from viewshift.sim.assets import asset_folder
-from viewshift.sim.settings import OPEN_AND_WAIT, Task
-from viewshift.sim.stock import StockTask
+from viewshift.tasks.catalogue import TaskId
+from viewshift.tasks.settings import OPEN_AND_WAIT
+from viewshift.tasks.stock import StockTask
+
+TASK = TaskId("libero_spatial", 0)
 
 
 class StockLoop:
@@ -32,7 +34,7 @@ class StockLoop:
     def __init__(self, results: Path, careful: bool = False) -> None:
         self.policy, manifest = load_policy(results / "policies/crop/seed0/weights.safetensors", 1)
         self.side = manifest["about"]["data"]["render"]["resolution"]
-        self.task, self._careful = StockTask(Task(), asset_folder()), careful
+        self.task, self._careful = StockTask(TASK), careful
         self.env = self.task.make_env(self.side, hard_reset=not careful)
         self.observation: dict[str, Any] = {}
 
@@ -65,7 +67,7 @@ class StockLoop:
 
 def two_camera_loop(policy: Any) -> Iterator[int]:
     """Yield once when ready, and then the length of an episode from LIBERO's first stored start."""
-    task = StockTask(Task(), asset_folder())
+    task = StockTask(TASK)
     env = task.make_env(256, ["agentview", "robot0_eye_in_hand"])
     env.step(OPEN_AND_WAIT)  # Compiles robosuite's controller.
     yield 0

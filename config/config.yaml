@@ -31,7 +31,9 @@ grids:
     starts: validation
   stock_camera: {poses: [{}], episodes: 24, starts: validation}
 
-  # The camera changes of LIBERO-Plus: orbits, distances, and turns in place.
+  # LIBERO-Plus's own 1,599 cameras, each in its own task, once, from the first stored start.
+  libero_plus: {libero_plus: all, starts: libero, first_start: 0}
+  # Only a sample of its kinds of move: orbits, distances, and turns in place.
   plus:
     axes:
       - {azimuth_deg: [-75, -45, -15, 15, 45, 75], elevation_deg: [0, 15]}

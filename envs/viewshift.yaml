@@ -73,6 +73,7 @@ dependencies:
       - jupytext==1.19.8
       - kernels==0.19.3
       - kiwisolver==1.5.1
+      - lazy-loader==0.6
       - librt==0.17.0
       - llvmlite==0.50.0
       - markdown-it-py==4.4.0

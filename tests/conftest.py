@@ -22,11 +22,12 @@ import torch._dynamo  # noqa: F401
 from filelock import FileLock
 
 from viewshift.data.demos import read_demos
-from viewshift.sim.assets import verified_assets
-from viewshift.sim.scene import Scene
-from viewshift.sim.settings import OPEN_AND_WAIT, Task
-from viewshift.sim.simulator import Simulator
-from viewshift.sim.stock import StockTask
+from viewshift.env.environment import LiberoEnv
+from viewshift.tasks.catalogue import TaskId
+from viewshift.tasks.download import verified_assets
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.settings import OPEN_AND_WAIT
+from viewshift.tasks.stock import StockTask
 
 ROOT = Path(__file__).parents[1]
 NO_NETWORK = """
@@ -243,15 +244,20 @@ def mine(new_study, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def simulators(workspace):
+def envs(workspace):
     paths = {name: f"scenes/{name}/physics.mjb" for name in ("fixed", "scattered")}
     workspace.run(*paths.values())
-    return {name: Simulator(Scene.load(workspace.results / path)) for name, path in paths.items()}
+    return {name: LiberoEnv(Scene.load(workspace.results / path)) for name, path in paths.items()}
 
 
 @pytest.fixture(scope="session")
-def sim(simulators):
-    return simulators["fixed"]
+def env(envs):
+    return envs["fixed"]
+
+
+@pytest.fixture(scope="session")
+def sim(env):
+    return env.sim
 
 
 @pytest.fixture(scope="session")
@@ -267,7 +273,8 @@ def stock_visuals(workspace):
 
 @pytest.fixture(scope="session")
 def stock_task():
-    return StockTask(Task(), verified_assets())
+    verified_assets()
+    return StockTask(TaskId("libero_spatial", 0))
 
 
 @pytest.fixture(scope="session")

@@ -4,10 +4,10 @@ import pytest
 from viewshift.common.errors import ViewshiftError
 from viewshift.data.augment import augment
 from viewshift.data.settings import Augmentation
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.camera import transform
-from viewshift.geometry.pose import PIVOT, STOCK
 
-CAMERA = STOCK.matrix(112)
+CAMERA = TABLETOP.camera.matrix(112)
 WHITE = np.full((112, 112, 3), 255, np.uint8)
 
 
@@ -65,7 +65,9 @@ def test_a_users_function_that_moves_pixels_moves_the_camera_too(mine):
         WHITE * np.eye(112, dtype=np.uint8)[..., None],
     )
     assert shifted.image[0, 10].all() and not shifted.image[0, 0].any()
-    assert np.allclose(transform(PIVOT, shifted.camera), transform(PIVOT, CAMERA) + [10, 0])
+    assert np.allclose(
+        transform(TABLETOP.pivot, shifted.camera), transform(TABLETOP.pivot, CAMERA) + [10, 0]
+    )
 
 
 def test_a_users_function_must_return_a_frame(mine):

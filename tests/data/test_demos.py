@@ -3,42 +3,44 @@ import dataclasses
 import numpy as np
 import pytest
 
+from spatial import BOWL, PLATE, placed
 from viewshift.common.errors import ViewshiftError
 from viewshift.data.cache import Cache
 from viewshift.data.demos import attempt, read_demos, record_demos
 from viewshift.data.expert import expert_actions
 from viewshift.data.frames import samples
 from viewshift.data.settings import Expert, Frames
+from viewshift.env.settings import Layout, Scatter
+from viewshift.env.starts import Start, draw_start
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.camera import transform
 from viewshift.geometry.pose import Pose
-from viewshift.sim.goal import Goal
-from viewshift.sim.render import Renderer
-from viewshift.sim.scene import Scene
-from viewshift.sim.settings import Layout, Scatter
-from viewshift.sim.starts import begin, draw_start
+from viewshift.render.renderer import Renderer
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.world import WorldState
 
 LAYOUTS = {"fixed": Layout(), "scattered": Layout(scatter=Scatter())}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_the_expert_succeeds_in_98_percent_of_starts(simulators, layout):
+def test_the_expert_succeeds_in_98_percent_of_starts(envs, layout):
     rng = np.random.default_rng(0)
-    tries = [attempt(simulators[layout], LAYOUTS[layout], Expert(), rng) for _ in range(50)]
+    tries = [attempt(envs[layout], LAYOUTS[layout], Expert(), rng) for _ in range(50)]
     assert tries.count(None) <= 1
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_expert_places_a_bowl_from_the_far_corner(simulators, seed):
-    sim, rng = simulators["scattered"], np.random.default_rng(seed)
+def test_the_expert_places_a_bowl_from_the_far_corner(envs, seed):
+    sim, rng = envs["scattered"].sim, np.random.default_rng(seed)
     start = draw_start(sim, Layout(), rng)
-    start[sim.place_of(sim.description.bowl_body)] = 0.08, -0.18
-    start[sim.place_of(sim.description.plate_body)] = -0.1, 0.1
-    begin(sim, Layout(), start)
+    start.qpos[sim.objects.place_of(BOWL)] = 0.08, -0.18
+    start.qpos[sim.objects.place_of(PLATE)] = -0.1, 0.1
+    envs["scattered"].reset(options={"start": start})
     for action in expert_actions(sim, Expert(), rng):
         sim.step(action)
         # The arm is at full stretch at -0.47 rad, and locks beyond it.
         assert sim.qpos[3] < -0.6
-    assert Goal(sim).placed()
+    assert placed(sim)
 
 
 def spliced(demo, steps):
@@ -60,24 +62,24 @@ def test_a_demo_that_grasps_twice_is_labelled_by_the_grasp_that_carries(demos):
     assert np.array_equal(*(samples(demo, Frames())["events"] for demo in (twice, demos[0])))
 
 
-def test_an_expert_that_cannot_grasp_gives_up(sim, tmp_path):
+def test_an_expert_that_cannot_grasp_gives_up(env, tmp_path):
     with pytest.raises(ViewshiftError, match="failed 10 times"):
-        record_demos(tmp_path / "d.h5", sim, Layout(), Expert(close_steps=1), "train", 1, {})
+        record_demos(tmp_path / "d.h5", env, Layout(), Expert(close_steps=1), "train", 1, {})
     assert not list(tmp_path.iterdir())
 
 
-def test_scattered_objects_keep_to_their_region_and_apart(simulators):
-    sim, rng = simulators["scattered"], np.random.default_rng(0)
+def test_scattered_objects_keep_to_their_region_and_apart(envs):
+    sim, rng = envs["scattered"].sim, np.random.default_rng(0)
     assert sim.model.nq == 9 + 2 * 7
     for _ in range(100):
-        sim.reset(draw_start(sim, LAYOUTS["scattered"], rng))
-        places = np.array([Goal(sim).bowl_position, Goal(sim).plate_position])[:, :2]
+        sim.reset(draw_start(sim, LAYOUTS["scattered"], rng).qpos)
+        places = np.array([sim.objects.position(BOWL), sim.objects.position(PLATE)])[:, :2]
         assert ((places >= -0.18) & (places <= [0.08, 0.18])).all()
         assert np.linalg.norm(places[0] - places[1]) >= 0.18
 
 
-def test_state_t_comes_before_action_t(sim, demos):
-    begin(sim, Layout(), demos[1].start)
+def test_state_t_comes_before_action_t(env, sim, demos):
+    env.reset(options={"start": Start(demos[1].start)})
     for qpos, action in zip(demos[1].qpos, demos[1].actions, strict=False):
         assert np.array_equal(sim.qpos, qpos)
         sim.step(action)
@@ -99,9 +101,9 @@ def test_a_cache_shows_each_demo_from_its_own_camera(workspace, demos):
     cache = Cache(workspace.build("caches/fixed/translation_vp/train.h5"))
     row = np.flatnonzero(cache.columns["demo"] == 3)[5]
     columns = {name: values[row] for name, values in cache.columns.items()}
-    camera = Pose(dx_m=0.1, dy_m=0.075).camera()
+    camera = Pose(dx_m=0.1, dy_m=0.075).camera(TABLETOP)
     renderer = Renderer(Scene.load(workspace.results / "scenes/fixed/reduced.mjb"), 56)
-    assert np.array_equal(cache.image(row), renderer.render(demos[3].qpos[15], camera))
+    assert np.array_equal(cache.image(row), renderer.render(WorldState(demos[3].qpos[15]), camera))
     assert columns["intrinsics"] @ columns["extrinsics"] == pytest.approx(camera.matrix(56))
     assert columns["keypoint"] == pytest.approx(
         transform(demos[3].eef_position[15], camera.matrix(56))

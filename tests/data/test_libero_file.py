@@ -5,14 +5,16 @@ import h5py
 import numpy as np
 import pytest
 
+from spatial import BOWL, PLATE
 from viewshift.common.errors import ViewshiftError
 from viewshift.data.cache import Cache
 from viewshift.data.frames import render_cache
 from viewshift.data.libero_file import read_libero_demos
 from viewshift.data.settings import Frames
-from viewshift.geometry.pose import STOCK
-from viewshift.sim.render import Renderer
-from viewshift.sim.scene import Scene
+from viewshift.geometry.arena import TABLETOP
+from viewshift.render.renderer import Renderer
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.world import WorldState
 
 
 def read(path, sim, split="train", demos=None, validation_demos=1):
@@ -24,7 +26,7 @@ def read(path, sim, split="train", demos=None, validation_demos=1):
 def test_frames_are_liberos_own_with_each_demos_fixtures(libero_file, sim, stock_visuals, tmp_path):
     demos, renderer = read(libero_file, sim), Renderer(stock_visuals(), 64)
     assert np.abs(demos[0].fixtures - demos[1].fixtures).max() > 0.003
-    render_cache(tmp_path / "c.h5", demos[:2], [STOCK], 1, Frames(), renderer, {}, {})
+    render_cache(tmp_path / "c.h5", demos[:2], [TABLETOP.camera], 1, Frames(), renderer, {}, {})
     cache = Cache(tmp_path / "c.h5")
     with h5py.File(libero_file) as file:
         for number in 0, 1:
@@ -40,7 +42,11 @@ def test_frames_are_liberos_own_with_each_demos_fixtures(libero_file, sim, stock
             upright = seen["agentview_rgb"][8][::-1].astype(int)
             assert np.abs(cache.image(at_rest) - upright).mean() < 0.1
     assert (
-        np.abs(Renderer(stock_visuals(), 64).render(demos[1].qpos[9], STOCK) - upright).mean() > 0.2
+        np.abs(
+            Renderer(stock_visuals(), 64).render(WorldState(demos[1].qpos[9]), TABLETOP.camera)
+            - upright
+        ).mean()
+        > 0.2
     )
 
 
@@ -69,8 +75,8 @@ def test_a_renamed_bddl_file_is_known_by_its_instruction(copy, sim):
 def test_a_demo_that_never_succeeds_is_left_out_and_named(copy, sim, capsys):
     with h5py.File(copy, "r+") as file:
         file["data/demo_1/states"][-1] = file["data/demo_1/states"][-2]
-        for body in sim.description.bowl_body, sim.description.plate_body:
-            file["data/demo_2/states"][-1, 1 + sim.place_of(body).stop] -= 0.9
+        for body in BOWL, PLATE:
+            file["data/demo_2/states"][-1, 1 + sim.objects.place_of(body).stop] -= 0.9
         starts = [file[f"data/demo_{number}/states"][0, 1] for number in (0, 3, 4, 5)]
     assert [demo.start[0] for demo in read(copy, sim)] == starts
     assert "demo_1, demo_2" in capsys.readouterr().err

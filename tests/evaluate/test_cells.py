@@ -9,7 +9,7 @@ from viewshift.evaluate.records import read_episodes
 from viewshift.evaluate.runner import GraphPolicy
 from viewshift.evaluate.settings import Rollout, Trial
 from viewshift.geometry.pose import Pose
-from viewshift.sim.settings import Render
+from viewshift.render.settings import Render
 
 CELL = Pose(theta_deg=25, phi_deg=90)
 

@@ -5,54 +5,53 @@ import itertools
 import numpy as np
 import pytest
 
+from spatial import BOWL, PLATE, placed
 from viewshift.data.frames import samples
 from viewshift.data.settings import Frames
+from viewshift.env.starts import Start
 from viewshift.evaluate.episode import run_episode
 from viewshift.evaluate.failures import failure, grasp_error_m
 from viewshift.evaluate.plans import Chunk
 from viewshift.evaluate.settings import FailureRules, Rollout
-from viewshift.sim.goal import Goal
-from viewshift.sim.settings import Layout
-from viewshift.sim.starts import begin
 
 RIM, UP, AWAY = np.array([[0, -0.045, 0.025], [0, 0, 0.1], [0, -0.09, 0]])
 
 
-def follow(sim, legs, **rollout):
+def follow(env, legs, **rollout):
     """Run an episode that visits (target, close) legs, one a query, and then stays at the last."""
     chunks = [Chunk(np.array([target]), np.array([close])) for target, close in legs]
     queries = itertools.chain(chunks, itertools.repeat(chunks[-1]))
-    return run_episode(sim, lambda: next(queries), Rollout(**{"max_steps": 220} | rollout))
+    return run_episode(env, lambda: next(queries), Rollout(**{"max_steps": 220} | rollout))
 
 
 @pytest.fixture
-def rim_and_plate(sim):
-    begin(sim, Layout(), sim.rest_qpos)
-    return Goal(sim).bowl_position + RIM, Goal(sim).plate_position + RIM
+def rim_and_plate(env, sim):
+    env.reset(options={"start": Start(sim.rest_qpos)})
+    return sim.objects.position(BOWL) + RIM, sim.objects.position(PLATE) + RIM
 
 
 def pick(at):
     return [(at + UP, False)] * 2 + [(at, False)] + [(at, True)] * 5 + [(at + UP, True)]
 
 
-def test_replaying_a_demo_through_the_servo_places_the_bowl(sim, demos):
+def test_replaying_a_demo_through_the_servo_places_the_bowl(env, demos):
     for demo in demos:
         rows = samples(demo, Frames())
-        begin(sim, Layout(), demo.start)
+        env.reset(options={"start": Start(demo.start)})
         score, trace = follow(
-            sim, zip(rows["targets"][:, 0], rows["close"][:, 0], strict=True), max_steps=600
+            env, zip(rows["targets"][:, 0], rows["close"][:, 0], strict=True), max_steps=600
         )
         assert (score.outcome, score.released) == ("place", True)
         assert failure(score.outcome, trace, FailureRules()) == ""
         assert grasp_error_m(trace) < 0.01
 
 
-def test_success_latches_and_an_unopened_gripper_is_recorded(sim, rim_and_plate):
+def test_success_latches_and_an_unopened_gripper_is_recorded(env, sim, rim_and_plate):
     rim, plate = rim_and_plate
-    score, trace = follow(sim, [*pick(rim), (plate + UP, True), (plate, True), (plate + UP, True)])
+    score, trace = follow(env, [*pick(rim), (plate + UP, True), (plate, True), (plate + UP, True)])
     assert (score.outcome, score.released) == ("place", False)
     assert len(trace.qpos) - 1 == score.steps + 40
-    assert not Goal(sim).placed()
+    assert not placed(sim)
 
 
 @pytest.mark.parametrize(
@@ -73,35 +72,36 @@ def test_success_latches_and_an_unopened_gripper_is_recorded(sim, rim_and_plate)
         ),
     ],
 )
-def test_each_fault_gets_its_name(sim, rim_and_plate, outcome, mode, legs):
-    score, trace = follow(sim, legs(rim_and_plate[0]))
+def test_each_fault_gets_its_name(env, sim, rim_and_plate, outcome, mode, legs):
+    score, trace = follow(env, legs(rim_and_plate[0]))
     assert (score.outcome, score.released, score.steps) == (outcome, False, 220)
     assert failure(score.outcome, trace, FailureRules()) == mode
 
 
-def test_a_bowl_pulled_from_the_closed_gripper_is_dropped(sim, rim_and_plate):
-    legs, bowl = iter(pick(rim_and_plate[0])), sim.model.body(sim.description.bowl_body).id
+def test_a_bowl_pulled_from_the_closed_gripper_is_dropped(env, sim, rim_and_plate):
+    legs, bowl = iter(pick(rim_and_plate[0])), sim.model.body(BOWL).id
 
     def query():
         target, close = next(legs, (None, True))
         if target is None:
-            sim.data.xfrc_applied[bowl, 2] = -40 * (Goal(sim).bowl_position[2] > 0.93)
+            sim.data.xfrc_applied[bowl, 2] = -40 * (sim.objects.position(BOWL)[2] > 0.93)
             target = rim_and_plate[0] + UP
         return Chunk(np.array([target]), np.array([close]))
 
-    score, trace = run_episode(sim, query, Rollout(max_steps=150))
+    score, trace = run_episode(env, query, Rollout(max_steps=150))
     assert failure(score.outcome, trace, FailureRules()) == "dropped"
 
 
-def test_grasp_error_is_the_distance_from_the_rim(sim, rim_and_plate):
-    assert grasp_error_m(follow(sim, pick(rim_and_plate[0] + AWAY))[1]) == pytest.approx(
+def test_grasp_error_is_the_distance_from_the_rim(env, sim, rim_and_plate):
+    assert grasp_error_m(follow(env, pick(rim_and_plate[0] + AWAY))[1]) == pytest.approx(
         0.09, abs=1e-3
     )
 
 
-def test_a_bowl_in_the_air_is_not_a_grasp_unless_held(sim):
+def test_a_bowl_in_the_air_is_not_a_grasp_unless_held(env, sim):
+    env.reset()
     sim.reset(sim.rest_qpos)
-    sim.data.qvel[sim.model.body(sim.description.bowl_body).dofadr[0] + 2] = 1.0
-    score, trace = follow(sim, [(sim.eef_position, False)], max_steps=20)
-    assert np.ptp(trace.bowl_position[:, 2]) > 0.03
+    sim.data.qvel[sim.model.body(BOWL).dofadr[0] + 2] = 1.0
+    score, trace = follow(env, [(sim.eef_position, False)], max_steps=20)
+    assert np.ptp(trace.object_position[:, 2]) > 0.03
     assert score.outcome == "miss"

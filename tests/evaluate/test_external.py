@@ -14,15 +14,18 @@ import pytest
 from PIL import Image
 from websockets.sync.server import serve
 
+from spatial import BOWL
 from viewshift.common.errors import ViewshiftError
+from viewshift.env.inputs import NEEDS
 from viewshift.evaluate.cells import Evaluator
 from viewshift.evaluate.external import ExternalPolicy
-from viewshift.evaluate.failures import failure, grasp_error_m
+from viewshift.evaluate.failures import RIM, failure, grasp_error_m
 from viewshift.evaluate.openpi import served_policy
-from viewshift.evaluate.sensors import NEEDS
 from viewshift.evaluate.settings import External, FailureRules, Rollout, Trial
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.pose import Pose
-from viewshift.sim.settings import OPEN_AND_WAIT, Render
+from viewshift.render.settings import Render
+from viewshift.tasks.settings import OPEN_AND_WAIT
 
 EXAMPLE = Path(__file__).parents[2] / "examples/policy"
 WAYPOINTS = runpy.run_path(str(EXAMPLE / "waypoints.py"))["Waypoints"](EXAMPLE / "waypoints.json")
@@ -41,7 +44,7 @@ def episodes(workspace):
     def run(policy, numbers=(0,), steps=220, visuals="reduced-96", side=96, replan=None, seed=0):
         rollout = Rollout(max_steps=steps, release_steps=0)
         trial = Trial(starts="libero", rollout=rollout, render=Render(resolution=side))
-        runner = ExternalPolicy(policy, "mine", replan, seed, {})
+        runner = ExternalPolicy(policy, "mine", replan, seed, {}, TABLETOP)
         evaluator = Evaluator(runner, scenes / "physics.mjb", scenes / f"{visuals}.mjb", trial)
         return [evaluator.run(Pose(), number) for number in numbers]
 
@@ -49,8 +52,10 @@ def episodes(workspace):
 
 
 def stock_start(stock_task, env, number):
-    """Begin an episode as published evaluation scripts do."""
+    """Begin an episode as published evaluation scripts do, after the resets of those before it."""
     env.seed(0)
+    for _ in range(number):
+        env.env._reset_internal()
     env.reset()
     env.set_init_state(stock_task.stored_starts[number])
     return [env.step(OPEN_AND_WAIT)[0] for _ in range(10)][-1]
@@ -188,7 +193,7 @@ def test_a_faulty_server_fails_with_the_reason(infer, message):
     readings = {"image": blank, "wrist_image": blank, "instruction": ""}
     senses = {name: lambda name=name: readings.get(name, np.ones(4)) for name in NEEDS}
     with pytest.raises(ViewshiftError, match=message), served(infer, timeout_s=1) as client:
-        ExternalPolicy(client, "mine", 5, 0, {}).act(senses)
+        ExternalPolicy(client, "mine", 5, 0, {}, TABLETOP).act(senses)
 
 
 def test_a_server_that_is_down_fails_with_the_reason():
@@ -202,7 +207,7 @@ def test_a_server_that_is_down_fails_with_the_reason():
 def test_targets_of_any_number_and_a_grasp_anywhere_on_the_rim(episodes, sim):
     start = np.array(sim.description.stored_starts[0])
     grasp, up = (
-        np.array([*start[sim.place_of(sim.description.bowl_body)], 0.9234]) + [0, 0.045, 0],
+        np.array([*start[sim.objects.place_of(BOWL)], 0.9234]) + [0, 0.045, 0],
         np.array([0, 0, 0.1]),
     )
     plans = iter([[[*grasp + up, 0]] * 2 + [[*grasp, 0]], [[*grasp, 1]] * 5])
@@ -210,8 +215,8 @@ def test_targets_of_any_number_and_a_grasp_anywhere_on_the_rim(episodes, sim):
         policy(lambda _: next(plans, [*grasp + up, 1]), output="targets"), steps=120
     )
     assert episode.trace.targets.shape[1:] == (5, 3)
-    assert failure(episode.score.outcome, episode.trace, FailureRules(), None) == "never_released"
-    assert grasp_error_m(episode.trace, None) < 0.005
+    assert failure(episode.score.outcome, episode.trace, FailureRules(), RIM) == "never_released"
+    assert grasp_error_m(episode.trace, RIM) < 0.005
 
 
 def test_a_policy_gets_its_declared_inputs_alone(episodes):
@@ -237,12 +242,12 @@ def test_an_answer_in_other_units_is_refused(episodes, output, row, message):
 
 def test_answers_that_are_mostly_out_of_range_raise_a_doubt():
     def doubt(output, row):
-        runner = ExternalPolicy(policy(lambda _: row, [], output), "mine", None, 0, {})
+        runner = ExternalPolicy(policy(lambda _: row, [], output), "mine", None, 0, {}, TABLETOP)
         runner.act({})
         return runner.doubt()
 
     assert "100% of the actions of mine were clipped" in doubt("actions", [5] * 7)
-    assert "below the table" in doubt("targets", [0.01, 0, 0, 0])
+    assert "below the work surface" in doubt("targets", [0.01, 0, 0, 0])
     assert doubt("actions", [1] * 7) is doubt("targets", [0, 0, 1, 0]) is None
 
 
@@ -269,7 +274,7 @@ def test_a_server_that_restarts_is_waited_for(workspace, tmp_path, model):
     port, trial = start(0), Trial(rollout=Rollout(max_steps=15), render=Render(resolution=96))
     scenes = [workspace.build(f"scenes/fixed/{name}.mjb") for name in ("physics", "reduced-96")]
     with served_policy(External(server=f"127.0.0.1:{port}", version=1, timeout_s=20)) as client:
-        evaluator = Evaluator(ExternalPolicy(client, "mine", 5, 0, {}), *scenes, trial)
+        evaluator = Evaluator(ExternalPolicy(client, "mine", 5, 0, {}, TABLETOP), *scenes, trial)
         with (
             pytest.raises(ViewshiftError, match="other meta") if model != "same" else nullcontext()
         ):

@@ -2,13 +2,16 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from spatial import BOWL, PLATE
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.conventions import placed_camera
 from viewshift.geometry.orbit import orbit, regions
 from viewshift.geometry.pose import Pose
 from viewshift.geometry.workspace import share_in_view
-from viewshift.sim.render import Renderer
+from viewshift.render.renderer import Renderer
+from viewshift.tasks.world import WorldState
 
-CAMERAS = [Pose(theta_deg=t, phi_deg=p).camera() for t, p in [(0, 0), (20, 30), (25, 200)]]
+CAMERAS = [Pose(theta_deg=t, phi_deg=p).camera(TABLETOP) for t, p in [(0, 0), (20, 30), (25, 200)]]
 
 
 def values(position, axes, scalar_first=True):
@@ -30,27 +33,39 @@ def values(position, axes, scalar_first=True):
 )
 def test_another_convention_is_refused_by_name(camera, write, named):
     with pytest.raises(ValueError, match=f"the workspace. It would if .*{named}"):
-        placed_camera(write(camera))
+        placed_camera(write(camera), TABLETOP)
 
 
 def test_the_workspace_is_in_view_when_the_bowl_or_the_plate_is_drawn(sim, stock_visuals):
     renderer, gone = Renderer(stock_visuals(), 48), sim.rest_qpos.copy()
-    for body in sim.description.bowl_body, sim.description.plate_body:
-        gone[sim.place_of(body).stop] = -5
+    for body in BOWL, PLATE:
+        gone[sim.objects.place_of(body).stop] = -5
     behind_a_wall = Pose(theta_deg=30, phi_deg=270, distance_scale=4)
     poses = Pose(), Pose(dx_m=0.4), Pose(distance_scale=2), Pose(pan_deg=60), behind_a_wall
     drawn = [
-        (renderer.render(sim.rest_qpos, p.camera()) != renderer.render(gone, p.camera())).any()
+        (
+            renderer.render(WorldState(sim.rest_qpos), p.camera(TABLETOP))
+            != renderer.render(WorldState(gone), p.camera(TABLETOP))
+        ).any()
         for p in poses
     ]
-    assert [share_in_view(p.camera()) > 0 for p in poses] == drawn == [True] * 3 + [False] * 2
+    assert (
+        [share_in_view(p.camera(TABLETOP), TABLETOP) > 0 for p in poses]
+        == drawn
+        == [True] * 3 + [False] * 2
+    )
 
 
 def test_a_camera_is_the_same_however_it_is_written():
     trained = [Pose(theta_deg=theta, phi_deg=phi) for theta in (0, 20) for phi in (0, 90, 180)]
     poses = [Pose(theta_deg=theta, phi_deg=90) for theta in (20, 10, 40)] + [Pose(dx_m=0.1)]
-    placed = [Pose.of(pose.camera()) for pose in poses]
+    placed = [Pose.of(pose.camera(TABLETOP), TABLETOP) for pose in poses]
     expected = ["seen", "between", "outside", "outside"]
-    assert regions(poses, trained) == regions(placed, trained) == expected
-    assert regions(poses, [Pose.of(pose.camera()) for pose in trained]) == expected
-    np.testing.assert_allclose(list(map(orbit, placed)), list(map(orbit, poses)), atol=2e-4)
+    assert regions(poses, trained, TABLETOP) == regions(placed, trained, TABLETOP) == expected
+    assert (
+        regions(poses, [Pose.of(pose.camera(TABLETOP), TABLETOP) for pose in trained], TABLETOP)
+        == expected
+    )
+    np.testing.assert_allclose(
+        *([orbit(pose, TABLETOP) for pose in side] for side in (placed, poses)), atol=2e-4
+    )

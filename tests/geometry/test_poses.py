@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.camera import transform
 from viewshift.geometry.grid import Grid
 from viewshift.geometry.orbit import regions
-from viewshift.geometry.pose import PIVOT, STOCK, Pose
+from viewshift.geometry.pose import Pose
 
 
 @pytest.mark.parametrize(
@@ -20,29 +21,30 @@ from viewshift.geometry.pose import PIVOT, STOCK, Pose
     ],
 )
 def test_positions_are_the_protocols(pose, position):
-    assert pose.camera().position == pytest.approx(position, abs=1e-4)
+    assert pose.camera(TABLETOP).position == pytest.approx(position, abs=1e-4)
 
 
 def test_an_orbit_keeps_its_aim_and_has_no_roll():
     for theta, phi in np.random.default_rng(0).uniform(0, [35, 360], (20, 2)):
-        camera = Pose(theta_deg=theta, phi_deg=phi).camera()
-        assert transform(PIVOT, camera.matrix(101)) == pytest.approx([50, 50])
+        camera = Pose(theta_deg=theta, phi_deg=phi).camera(TABLETOP)
+        assert transform(TABLETOP.pivot, camera.matrix(101)) == pytest.approx([50, 50])
         assert camera.axes[2, 0] == pytest.approx(0)
-        assert camera.axes[:, 2] @ STOCK.axes[:, 2] == pytest.approx(
+        assert camera.axes[:, 2] @ TABLETOP.camera.axes[:, 2] == pytest.approx(
             np.cos(np.radians(theta)), 1e-5
         )
 
 
 def test_dz_moves_towards_the_scene():
-    moved = Pose(dz_m=0.1).camera().position
-    assert np.linalg.norm(moved - PIVOT) == pytest.approx(
-        np.linalg.norm(STOCK.position - PIVOT) - 0.1
+    moved = Pose(dz_m=0.1).camera(TABLETOP).position
+    assert np.linalg.norm(moved - TABLETOP.pivot) == pytest.approx(
+        np.linalg.norm(TABLETOP.camera.position - TABLETOP.pivot) - 0.1
     )
 
 
 def test_panning_left_and_tilting_up_move_the_scene_right_and_down():
     (u, _), (_, v) = (
-        transform(PIVOT, p.camera().matrix(101)) for p in (Pose(pan_deg=5), Pose(tilt_deg=5))
+        transform(TABLETOP.pivot, p.camera(TABLETOP).matrix(101))
+        for p in (Pose(pan_deg=5), Pose(tilt_deg=5))
     )
     assert u > 55 and v > 55
 
@@ -68,9 +70,12 @@ def test_names_come_from_values():
 def test_the_translation_grid_has_1_seen_8_between_and_16_outside():
     test = Grid(axes={"dx_m": [-0.15, -0.075, 0, 0.075, 0.15], "dy_m": [-0.1, -0.05, 0, 0.05, 0.1]})
     training = Grid(axes={"dx_m": [-0.1, 0.1], "dy_m": [-0.075, 0.075]}, poses=[{}])
-    found = regions(list(test.cells.values()), list(training.cells.values()))
+    found = regions(list(test.cells.values()), list(training.cells.values()), TABLETOP)
     assert [found.count(name) for name in ("seen", "between", "outside")] == [1, 8, 16]
 
 
 def test_theta_zero_is_the_stock_camera_at_any_phi():
-    assert regions([Pose(phi_deg=135), Pose(theta_deg=1)], [Pose()]) == ["seen", "outside"]
+    assert regions([Pose(phi_deg=135), Pose(theta_deg=1)], [Pose()], TABLETOP) == [
+        "seen",
+        "outside",
+    ]

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from replication import settings, tables
+from replication.claims import Estimate, estimate, verdict
 from viewshift.common.formats import EPISODES
-from viewshift.paper import settings, tables
-from viewshift.paper.claims import Estimate, estimate, verdict
 
 PAPER = Path(__file__).parents[2] / "paper"
 
@@ -19,7 +19,7 @@ def records(**placed):
     for loss, (model, count) in enumerate(placed.items()):
         place = cells < count
         columns = {"model": model, "seed": 0, "grid": "rotation", "cell": cells, "episode": 0}
-        columns |= {"task": 0, "camera": cells, "start_id": cells}
+        columns |= {"suite": "libero_spatial", "task": 0, "camera": cells, "start_id": cells}
         columns |= {"theta_deg": cells / 4, "place": place, "validation_loss": loss}
         columns |= {"outcome": np.where(place, "place", "miss"), "grasp_error_m": cells / 1000}
         parts.append(pd.DataFrame(columns | {"failure": np.where(cells % 4, "drift", "slipped")}))

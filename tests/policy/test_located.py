@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 import torch
 
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.camera import transform
 from viewshift.geometry.pose import Pose
 from viewshift.policy.network import make_policy
 from viewshift.policy.settings import Network
 
-CAMERA = Pose(theta_deg=20, phi_deg=200).camera().matrix(112)
+CAMERA = Pose(theta_deg=20, phi_deg=200).camera(TABLETOP).matrix(112)
 BOWL, PLATE, ELSEWHERE = [-0.1, 0.1], [0.03, -0.12], [-0.1, 0.15]
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from viewshift.env.settings import Layout, Scatter
 from viewshift.evaluate.cells import Evaluator
 from viewshift.evaluate.runner import GraphPolicy
 from viewshift.evaluate.settings import Rollout, Trial
 from viewshift.geometry.pose import Pose
-from viewshift.sim.settings import Layout, Render, Scatter
+from viewshift.render.settings import Render
 
 EPISODES, STEPS, SIDE = 12, 250, 80
 
@@ -38,7 +39,7 @@ def test_on_scattered_sight_beats_the_blind_control_and_blank_frames(mine):
     policy = GraphPolicy(mine.results / "policies/sees/seed0/policy.onnx", render)
     scenes = (mine.results / f"scenes/scattered/{name}.mjb" for name in ("physics", "reduced"))
     evaluator = Evaluator(policy, *scenes, trial)
-    evaluator.renderer.render = lambda *_: np.zeros((SIDE, SIDE, 3), np.uint8)
+    evaluator.env.sensors.frame = lambda *_: np.zeros((SIDE, SIDE, 3), np.uint8)
     blanked = sum(evaluator.run(Pose(), n).score.outcome == "place" for n in range(EPISODES))
     print(f"of {EPISODES}: sees {sees}, blind {blind}, blanked {blanked}")
     assert sees >= 9 and blind <= 2 and blanked <= 2

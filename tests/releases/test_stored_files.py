@@ -60,7 +60,7 @@ def test_a_recording_and_its_records(folder, tmp_path):
     old, made = pd.read_csv(folder / "episodes.csv"), settings(folder / "episodes.csv")
     episodes, _ = read_episodes(folder / "recording.npz")
     assert [len(episode.trace.qpos) - 1 for episode in episodes] == old.steps.tolist()
-    labels = {key: old[key][0] for key in ("model", "seed", "task", "layout", "grid") if key in old}
+    labels = {key: old[key][0] for key in ("model", "seed", "layout", "grid")}
     grid, trained_at = Grid(**made["grid"]), [Pose(**pose) for pose in made["trained_at"]]
     path = tmp_path / "new.csv"
     collect(path, [folder / "recording.npz"], labels, grid, trained_at, FailureRules(), {})

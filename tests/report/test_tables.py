@@ -9,6 +9,7 @@ import pytest
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import EPISODES
 from viewshift.common.store import read_manifest
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.pose import Pose
 from viewshift.report import companion_tables, style
 from viewshift.report.comparison import Comparison
@@ -77,7 +78,10 @@ def test_a_caption_names_opengl_drivers_that_differ(files):
 
 
 def test_cameras_given_by_position_have_their_angles_as_columns(files):
-    poses = [Pose.of(Pose(theta_deg=t, phi_deg=45).camera()) for t in (10, 25, 40, 40) * 2]
+    poses = [
+        Pose.of(Pose(theta_deg=t, phi_deg=45).camera(TABLETOP), TABLETOP)
+        for t in (10, 25, 40, 40) * 2
+    ]
     for file in files:
         rewrite(file, **pd.DataFrame(pose.model_dump() for pose in poses))
     assert main_table(compare(files, "rotation")).header[1:-1] == ["10.0°", "25.0°", "40.0°"]

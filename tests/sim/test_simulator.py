@@ -5,37 +5,38 @@ import pickle
 import numpy as np
 import pytest
 
+from spatial import placed
 from viewshift.common.errors import ViewshiftError
 from viewshift.data.expert import expert_actions
 from viewshift.data.settings import Expert
-from viewshift.sim.goal import Goal
-from viewshift.sim.servo import servo
-from viewshift.sim.settings import OPEN_AND_WAIT, Layout, Servo
-from viewshift.sim.starts import begin, draw_start
+from viewshift.env.servo import servo
+from viewshift.env.settings import Layout, Servo
+from viewshift.env.starts import Start, draw_start
+from viewshift.tasks.settings import OPEN_AND_WAIT
 
 
 @pytest.fixture(scope="module")
-def env(stock_task):
+def stock(stock_task):
     return stock_task.make_env(hard_reset=False)
 
 
-def side_by_side(sim, stock_task, env, start, actions):
+def side_by_side(sim, stock_task, stock, start, actions):
     """Return the largest qpos difference, and the success flags, which must agree at each step."""
-    stock_task.reset(env, np.concatenate([[0], start, np.zeros(sim.model.nv)]))
+    stock_task.reset(stock, np.concatenate([[0], start, np.zeros(sim.model.nv)]))
     sim.reset(start)
     worst, flags = 0, []
     for action in actions:
         sim.step(action)
-        flags.append(env.step(action)[2])
-        assert Goal(sim).placed() == flags[-1]
-        worst = max(worst, np.abs(sim.qpos - env.sim.data.qpos).max())
+        flags.append(stock.step(action)[2])
+        assert placed(sim) == flags[-1]
+        worst = max(worst, np.abs(sim.qpos - stock.sim.data.qpos).max())
     return worst, flags
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_pick_and_place_with_rotation_matches_libero(sim, stock_task, env, seed):
+def test_a_pick_and_place_with_rotation_matches_libero(sim, stock_task, stock, seed):
     rng = np.random.default_rng(seed)
-    start = draw_start(sim, Layout(), rng)
+    start = draw_start(sim, Layout(), rng).qpos
 
     def actions():
         yield from [OPEN_AND_WAIT] * 10
@@ -43,27 +44,26 @@ def test_a_pick_and_place_with_rotation_matches_libero(sim, stock_task, env, see
             action[3:6] = rng.normal(0, 0.05, 3) if step % 5 else 0
             yield action
 
-    worst, flags = side_by_side(sim, stock_task, env, start, actions())
+    worst, flags = side_by_side(sim, stock_task, stock, start, actions())
     assert worst < 1e-6
     assert not flags[0] and flags[-1]
 
 
-def test_a_stored_start_and_wild_actions_match_libero(sim, stock_task, env):
+def test_a_stored_start_and_wild_actions_match_libero(sim, stock_task, stock):
     start = stock_task.stored_starts[7][1 : 1 + sim.model.nq]
     actions = np.random.default_rng(0).normal(0, 1.0, (30, 7))
     actions[::4, 6] = 0
-    assert side_by_side(sim, stock_task, env, start, actions)[0] < 1e-6
+    assert side_by_side(sim, stock_task, stock, start, actions)[0] < 1e-6
 
 
-def test_a_frozen_object_wakes_when_pushed(sim, stock_task, env):
+def test_a_frozen_object_wakes_when_pushed(sim, stock_task, stock):
     box = sim.model.jnt_qposadr[sim.model.body("cookies_1_main").jntadr[0]]
     place = sim.rest_qpos[box : box + 3]
     legs = [place + offset for offset in ([0, -0.07, 0.1], [0, -0.07, 0.005], [0, -0.01, 0.005])]
     actions = itertools.chain.from_iterable(servo(sim, leg, True, Servo()) for leg in legs)
-    worst, _ = side_by_side(sim, stock_task, env, sim.rest_qpos, actions)
+    worst, _ = side_by_side(sim, stock_task, stock, sim.rest_qpos, actions)
     assert sim.qpos[box + 1] - place[1] > 0.005
-    # An impact magnifies the solver's own tolerance more than a grasp does.
-    assert worst < 1e-5
+    assert worst < 1e-6
 
 
 def test_nothing_leaks_from_one_episode_to_the_next(sim, demos):
@@ -93,8 +93,8 @@ def test_a_malformed_action_is_refused(sim, action):
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda s: pickle.loads(pickle.dumps(s))])
-def test_a_copy_goes_on_as_the_original_would_and_leaves_it_alone(sim, demos, duplicate):
-    begin(sim, Layout(), demos[0].start)
+def test_a_copy_goes_on_as_the_original_would_and_leaves_it_alone(env, sim, demos, duplicate):
+    env.reset(options={"start": Start(demos[0].start)})
     for action in demos[0].actions[:40]:
         sim.step(action)
     other = duplicate(sim)

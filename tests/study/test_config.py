@@ -159,7 +159,10 @@ def test_a_task_by_number_or_by_name(mine):
 
 def test_a_users_policy_runs_once_in_one_job_and_a_server_has_openpis_defaults(mine):
     study = load(mine("seeds: [1, 2]\nmodels: {a: {policy: {server: 'h:1', version: 2026-05-01}}}"))
-    assert (study.seeds_of("a"), arguments.jobs(study, "a", "rotation")) == ([0], ["all"])
+    assert (study.seeds_of("a"), arguments.jobs(study, "a", "rotation", study.task.id)) == (
+        [0],
+        ["all"],
+    )
     settings = arguments.external(study, "a", 0)
     assert study.render_of("a").resolution == 256
     assert (settings["replan_steps"], settings["identity"]["image_size"]) == (5, 224)
@@ -168,9 +171,19 @@ def test_a_users_policy_runs_once_in_one_job_and_a_server_has_openpis_defaults(m
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("task: 10", "task.number: Input should be less than 10"),
+        ("task: 10", "Those of libero_spatial run from 0 to 9"),
         ("task: on the stov", 'Did you mean "on_the_stove"?'),
-        ("task: {suite: libero_goal}", "only the goals of libero_spatial can be scored"),
+        ("task: {suite: libero_gaol}", 'Did you mean "libero_goal"?'),
+        ("task: libero_goal", 'as "libero_goal/3"'),
+        ("tasks: [libero_goal, libero_10/10]", 'tasks: unknown task "libero_10/10"'),
+        ("rollout: {max_steps: {goal: 5}}", 'rollout.max_steps: unknown suite "goal"'),
+        ("rollout: {max_steps: 0}", "greater than or equal to 1"),
+        ("grids: {libero_plus: {libero_plus: 0}}", "a number of cameras a task"),
+        ("grids: {libero_plus: {poses: [{}]}}", "takes no others"),
+        ("grids: {libero_plus: {first_start: 50}}", "LIBERO stores only 50 starts"),
+        ("grids: {rotation: {first_start: 3}}", "goes with starts: libero"),
+        ("datasets: {single_camera: {cameras: libero_plus}}", "for testing alone"),
+        ("augmentations: {a: {camera_moves: {dz_m: [0, 1]}}}", "below the table"),
         ("models: {crop: {label: «Crop»}}", "crop.label: pdflatex can't print '«'"),
         ("models: {crop: {label: Сдвиг}}", "cyrillic capital letter es"),
         ("tables: {rot: {caption: Ours 🤖}}", "rot.caption: pdflatex can't print '🤖'"),
@@ -188,7 +201,7 @@ def test_a_users_policy_runs_once_in_one_job_and_a_server_has_openpis_defaults(m
         ("datasets: {a: {cameras: rotation, file: no.hdf5}}", "no.hdf5 does not exist"),
         ("grids: {a: {poses: no.csv}}", "grids.a.poses: no.csv: No such file"),
         ("grids: {rotation: {starts: libero, episodes: 51}}", "LIBERO stores only 50 starts"),
-        ("grids: {rotation: {task: 3}}", "rotation is of task 3, but none learns task 0"),
+        ("grids: {rotation: {task: 3}}", "run in libero_spatial/3, but none learns only"),
         ("build: robust\ngrids: {rotation: {starts: libero}}", "need the full scene"),
         ("tables: {a: {kind: standard, grid: rotation}}", "give a model a `policy`"),
         (

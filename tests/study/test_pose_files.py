@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.camera import look_at
-from viewshift.geometry.pose import PIVOT, PLACEMENT, Pose
+from viewshift.geometry.pose import PLACEMENT, Pose
 from viewshift.study.pose_files import read_poses
 
 EXPECTED = [Pose(theta_deg=12.5, phi_deg=90), Pose(dx_m=-0.1)]
@@ -14,7 +15,7 @@ PLACED = ",".join(PLACEMENT) + "\n"
 def read(tmp_path):
     def write_and_read(text, name="poses.csv", encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        return read_poses(tmp_path / name)
+        return read_poses(tmp_path / name, TABLETOP)
 
     return write_and_read
 
@@ -51,16 +52,18 @@ def test_a_file_as_people_save_it(read, text, name, encoding):
 def test_a_position_and_a_quaternion_give_that_camera(read):
     rng = np.random.default_rng(0)
     positions = rng.uniform([-0.5, -0.8, 1.5], [1, 0.8, 2], (20, 3))
-    aimed = Rotation.from_matrix([look_at(position, PIVOT).axes for position in positions])
+    aimed = Rotation.from_matrix([look_at(position, TABLETOP.pivot).axes for position in positions])
     turns = aimed * Rotation.from_euler("xyz", rng.uniform(-1, 1, (20, 3)) * [0.1, 0.1, np.pi])
     rows = np.hstack([positions, turns.as_quat(scalar_first=True)]).tolist()
     poses = read("\n".join(",".join(map(str, row)) for row in [PLACEMENT, *rows]))
-    np.testing.assert_allclose([p.camera().position for p in poses], positions, atol=1e-4)
-    np.testing.assert_allclose([p.camera().axes for p in poses], turns.as_matrix(), atol=1e-5)
+    np.testing.assert_allclose([p.camera(TABLETOP).position for p in poses], positions, atol=1e-4)
+    np.testing.assert_allclose(
+        [p.camera(TABLETOP).axes for p in poses], turns.as_matrix(), atol=1e-5
+    )
 
 
 def test_our_own_list_of_poses_reads_back(workspace):
-    poses = read_poses(workspace.build("poses/rotation.csv"))
+    poses = read_poses(workspace.build("poses/rotation.csv"), TABLETOP)
     assert [pose.name for pose in poses] == [
         "stock",
         "theta0_phi90",

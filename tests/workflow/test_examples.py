@@ -85,17 +85,6 @@ def test_a_server_that_is_down_scores_nothing(scratch):
     assert not list(scratch.results.glob("*/served/seed0/**/*.[nc][ps][zv]"))
 
 
-def test_the_standard_table_spans_tasks(scratch):
-    grids = "grids: {task0: {episodes: 2}, task2: {episodes: 2}}\nresults: results/smoke\n"
-    (scratch.root / "few.yaml").write_text(grids + "tables: {standard: {grid: [task0, task2]}}")
-    presets = ["config/libero.yaml", "examples/policy/class.yaml", "few.yaml"]
-    scratch.run("tables/standard.tex", presets=presets)
-    table = pd.read_csv(scratch.results / "tables/standard.csv", index_col="task")
-    assert table.episodes.to_dict() == {"0": 2, "2": 2, "overall": 4}
-    # The example's waypoints are those of task 0.
-    assert table.place["0"] > table.place["2"] == 0
-
-
 def test_demos_from_a_libero_file(scratch, libero_file):
     shutil.copy(libero_file, scratch.root / "demos.hdf5")
     (scratch.root / "few.yaml").write_text("datasets: {teleoperated: {validation_demos: 2}}")
@@ -115,7 +104,7 @@ def test_another_task(scratch):
     # A blind policy finds the bowl only if its demos and its episodes are of the same task.
     assert records.task.tolist() == [7, 7] and "miss" not in set(records.outcome)
     about = json.loads((scratch.root / "results/stove/scenes/task.xml.json").read_text())["about"]
-    assert "on the stove" in about["instruction"]
+    assert about["task"] == "libero_spatial/7"
 
 
 def test_files_of_cameras_and_a_function_as_augmentation(scratch):

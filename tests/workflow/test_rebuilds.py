@@ -118,7 +118,7 @@ def test_an_edit_to_the_augmentation(scratch, everything):
 
 def test_an_edit_to_the_controller(scratch, everything):
     before = "fetch_assets", "fetch_backbone", "compile_task", "embed_task", "list_poses"
-    kept = under(everything, *before, "build_physics", "build_visuals")
+    kept = under(everything, *before, "build_physics", "build_visuals", "draw_picture")
     assert edit(scratch, "sim/kernel.py") == everything - kept
 
 
@@ -126,7 +126,7 @@ def test_edits_to_progress_reports_locks_and_messages_rerun_nothing(scratch):
     for module, old, new in [
         ("common/progress.py", "mininterval=15", "mininterval=5"),
         ("common/gpus.py", ".lock", ".held"),
-        ("sim/assets.py", ".lock", ".held"),
+        ("tasks/download.py", ".lock", ".held"),
         ("jobs/ledger.py", ".lock", ".held"),
         ("policy/run.py", 'f"training {', 'f"learning {'),
         ("policy/trainer.py", "Lower the", "Reduce the"),
@@ -137,7 +137,7 @@ def test_edits_to_progress_reports_locks_and_messages_rerun_nothing(scratch):
 
 def test_an_edit_to_the_list_of_assets(scratch, everything):
     kept = under(everything, "fetch_backbone", "list_poses")
-    assert edit(scratch, "sim/assets.tsv", "new.png\t0\t0\n") == everything - kept
+    assert edit(scratch, "tasks/assets.tsv", "new.png\t0\t0\n") == everything - kept
 
 
 def upgrade(scratch, package):

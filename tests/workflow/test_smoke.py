@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from viewshift.evaluate.records import read_episodes
-from viewshift.sim.gl import gl_renderer_name
+from viewshift.render.gl import gl_renderer_name
 
 CONTRACT = (
-    "model seed layout needs grid cell episode start_id theta_deg phi_deg dx_m dy_m "
-    "cam_x cam_y cam_z outcome released steps failure"
+    "model seed suite task success layout needs grid cell episode start_id "
+    "theta_deg phi_deg dx_m dy_m cam_x cam_y cam_z outcome released steps failure"
 )
 
 
@@ -20,10 +20,10 @@ def records(smoke, model, grid="rotation"):
     return pd.read_csv(smoke.results / f"episodes/{model}/seed0/{grid}.csv")
 
 
-def test_the_smoke_preset_reaches_every_rule_but_those_for_the_users_inputs_and_the_report(smoke):
+def test_the_smoke_preset_reaches_every_rule_but_those_for_the_users_inputs_and_many_tasks(smoke):
     scripts = {script.stem for script in smoke.package.glob("bundle/workflow/scripts/*.py")}
     rules = {job.split("/")[0] for job in smoke.planned(options=["--forceall"])}
-    assert scripts - rules == {"import_demos", "roll_out_external", "keep_records", "write_report"}
+    assert scripts - rules == {"import_demos", "roll_out_external", "write_tasks"}
 
 
 def test_the_smoke_preset_runs_from_the_wheel(scratch):

@@ -5,9 +5,9 @@ rule record_demos:
     output:
         **writes("record_demos"),
     log:
-        f"{OUT}/logs/record_demos/{{layout}}/{{split}}/{{demos}}.log",
+        GRAPH.log("record_demos"),
     benchmark:
-        f"{OUT}/timings/record_demos/{{layout}}/{{split}}/{{demos}}.tsv"
+        GRAPH.timing("record_demos")
     conda:
         ENVIRONMENT
     resources:
@@ -26,11 +26,11 @@ rule import_demos:
     output:
         **writes("import_demos"),
     log:
-        f"{OUT}/logs/import_demos/{{layout}}/{{dataset}}/{{split}}.log",
+        GRAPH.log("import_demos"),
     benchmark:
-        f"{OUT}/timings/import_demos/{{layout}}/{{dataset}}/{{split}}.tsv"
+        GRAPH.timing("import_demos")
     wildcard_constraints:
-        dataset=one_of(name for name, dataset in STUDY.datasets.items() if dataset.file),
+        dataset=paths.one_of(name for name, dataset in STUDY.datasets.items() if dataset.file),
     conda:
         ENVIRONMENT
     resources:
@@ -49,9 +49,9 @@ rule render_cache:
     output:
         **writes("render_cache"),
     log:
-        f"{OUT}/logs/render_cache/{{layout}}/{{dataset}}/{{split}}.log",
+        GRAPH.log("render_cache"),
     benchmark:
-        f"{OUT}/timings/render_cache/{{layout}}/{{dataset}}/{{split}}.tsv"
+        GRAPH.timing("render_cache")
     conda:
         ENVIRONMENT
     resources:

@@ -5,16 +5,16 @@ rule roll_out:
     output:
         **writes("roll_out"),
     log:
-        f"{OUT}/logs/roll_out/{{model}}/seed{{seed}}/{{grid}}/{{cell}}.log",
+        GRAPH.log("roll_out"),
     benchmark:
-        f"{OUT}/timings/roll_out/{{model}}/seed{{seed}}/{{grid}}/{{cell}}.tsv"
+        GRAPH.timing("roll_out")
     wildcard_constraints:
-        model=one_of(TRAINED),
+        model=paths.one_of(TRAINED),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=growing(demands.rollout_megabytes(STUDY)),
-        runtime=growing(rollout_minutes),
+        runtime=growing(lambda w: demands.rollout_minutes(STUDY, w.model, w.grid, w.task, w.cell)),
         turn=1,  # See profiles/slurm.
     params:
         launch=launcher("roll_out"),
@@ -29,11 +29,11 @@ rule roll_out_external:
     output:
         **writes("roll_out_external"),
     log:
-        f"{OUT}/logs/roll_out_external/{{model}}/seed{{seed}}/{{grid}}/{{cell}}.log",
+        GRAPH.log("roll_out_external"),
     benchmark:
-        f"{OUT}/timings/roll_out_external/{{model}}/seed{{seed}}/{{grid}}/{{cell}}.tsv"
+        GRAPH.timing("roll_out_external")
     wildcard_constraints:
-        model=one_of(STUDY.external),
+        model=paths.one_of(STUDY.external),
     conda:
         ENVIRONMENT
     threads: lambda w: STUDY.external[w.model].resources.threads
@@ -43,7 +43,7 @@ rule roll_out_external:
             lambda w: demands.rollout_megabytes(STUDY) + STUDY.external[w.model].resources.mem_mb
         ),
         gpu=lambda w: STUDY.external[w.model].resources.gpu,
-        runtime=growing(rollout_minutes),
+        runtime=growing(lambda w: demands.rollout_minutes(STUDY, w.model, w.grid, w.task, w.cell)),
     params:
         launch=launcher("roll_out_external"),
     shell:
@@ -57,9 +57,9 @@ rule collect_episodes:
     output:
         **writes("collect_episodes"),
     log:
-        f"{OUT}/logs/collect_episodes/{{model}}/seed{{seed}}/{{grid}}.log",
+        GRAPH.log("collect_episodes"),
     benchmark:
-        f"{OUT}/timings/collect_episodes/{{model}}/seed{{seed}}/{{grid}}.tsv"
+        GRAPH.timing("collect_episodes")
     localrule: True
     conda:
         ENVIRONMENT

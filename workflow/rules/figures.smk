@@ -5,9 +5,9 @@ rule plot_results:
     output:
         **writes("plot_results", "Figures", of="{table}", figure="{plot}"),
     log:
-        f"{OUT}/logs/plot_results/{{table}}/{{plot}}.log",
+        GRAPH.log("plot_results"),
     benchmark:
-        f"{OUT}/timings/plot_results/{{table}}/{{plot}}.tsv"
+        GRAPH.timing("plot_results")
     localrule: True
     conda:
         ENVIRONMENT
@@ -27,9 +27,9 @@ rule draw_picture:
     output:
         **writes("draw_picture", "Figures", of="scene", figure="{picture}"),
     log:
-        f"{OUT}/logs/draw_picture/{{picture}}.log",
+        GRAPH.log("draw_picture"),
     benchmark:
-        f"{OUT}/timings/draw_picture/{{picture}}.tsv"
+        GRAPH.timing("draw_picture")
     conda:
         ENVIRONMENT
     resources:
@@ -48,9 +48,9 @@ rule film_expert:
     output:
         **writes("film_expert", "Videos", video="expert"),
     log:
-        f"{OUT}/logs/film_expert.log",
+        GRAPH.log("film_expert"),
     benchmark:
-        f"{OUT}/timings/film_expert.tsv"
+        GRAPH.timing("film_expert")
     conda:
         ENVIRONMENT
     resources:
@@ -69,9 +69,9 @@ rule film_episode:
     output:
         **writes("film_episode", "Videos", video=paths.EPISODE),
     log:
-        f"{OUT}/logs/film_episode/{paths.EPISODE}.log",
+        GRAPH.log("film_episode"),
     benchmark:
-        f"{OUT}/timings/film_episode/{paths.EPISODE}.tsv"
+        GRAPH.timing("film_episode")
     conda:
         ENVIRONMENT
     resources:

@@ -42,11 +42,6 @@ def growing(amount):
     return lambda wildcards, attempt: attempt * (amount(wildcards) if callable(amount) else amount)
 
 
-def rollout_minutes(wildcards):
-    own = wildcards.model in STUDY.external and STUDY.external[wildcards.model].resources.runtime
-    return own or demands.rollout_minutes(STUDY, wildcards.model, wildcards.grid, wildcards.cell)
-
-
 def callers():
     """Return a resource for each of the user's policies, of which its jobs take one."""
     resources = {}

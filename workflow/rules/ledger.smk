@@ -12,11 +12,12 @@ from tempfile import TemporaryDirectory
 
 from snakemake.settings.enums import RerunTrigger
 
+from viewshift.common.store import manifest_path
 from viewshift.jobs.ledger import Ledger
 from viewshift.study.home import commit
 
 # Snakemake says this of every `update` output of a failed job.
-logger.addFilter(lambda record: not str(record.msg).startswith(f"Cannot restore {OUT}/"))
+logger.addFilter(lambda record: not str(record.msg).startswith(f"Cannot restore {GRAPH.results}/"))
 
 
 def acts():
@@ -111,8 +112,8 @@ def recordings(graph):
 
 def writes(rule, category=None, **labels):
     """Return the outputs of a rule. With a `category`, its pages and PNGs go into `--report`."""
-    outputs = paths.outputs(GRAPH.results, rule)
-    outputs["_manifest"] = f"{next(iter(outputs.values()))}.json"
+    outputs = GRAPH.outputs(rule)
+    outputs["_manifest"] = str(manifest_path(Path(next(iter(outputs.values())))))
     for name, path in outputs.items():
         if category and path.endswith((".html", ".png")):
             part = {"part": name.split("_")[1].replace("tex", "main")} if "table" in labels else {}

@@ -5,9 +5,9 @@ rule embed_task:
     output:
         **writes("embed_task"),
     log:
-        f"{OUT}/logs/embed_task.log",
+        GRAPH.log("embed_task"),
     benchmark:
-        f"{OUT}/timings/embed_task.tsv"
+        GRAPH.timing("embed_task")
     localrule: True
     conda:
         ENVIRONMENT
@@ -27,9 +27,9 @@ rule fetch_backbone:
     output:
         **writes("fetch_backbone"),
     log:
-        f"{OUT}/logs/fetch_backbone/{{backbone}}.log",
+        GRAPH.log("fetch_backbone"),
     benchmark:
-        f"{OUT}/timings/fetch_backbone/{{backbone}}.tsv"
+        GRAPH.timing("fetch_backbone")
     localrule: True
     conda:
         ENVIRONMENT
@@ -49,11 +49,11 @@ rule train_policy:
     output:
         **writes("train_policy"),
     log:
-        f"{OUT}/logs/train_policy/{{model}}/seed{{seed}}.log",
+        GRAPH.log("train_policy"),
     benchmark:
-        f"{OUT}/timings/train_policy/{{model}}/seed{{seed}}.tsv"
+        GRAPH.timing("train_policy")
     wildcard_constraints:
-        model=one_of(TRAINED),
+        model=paths.one_of(TRAINED),
     priority: 1
     conda:
         ENVIRONMENT
@@ -75,9 +75,9 @@ rule export_policy:
     output:
         **writes("export_policy"),
     log:
-        f"{OUT}/logs/export_policy/{{model}}/seed{{seed}}.log",
+        GRAPH.log("export_policy"),
     benchmark:
-        f"{OUT}/timings/export_policy/{{model}}/seed{{seed}}.tsv"
+        GRAPH.timing("export_policy")
     conda:
         ENVIRONMENT
     resources:

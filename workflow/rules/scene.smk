@@ -5,9 +5,9 @@ rule fetch_assets:
     output:
         **writes("fetch_assets"),
     log:
-        f"{OUT}/logs/fetch_assets.log",
+        GRAPH.log("fetch_assets"),
     benchmark:
-        f"{OUT}/timings/fetch_assets.tsv"
+        GRAPH.timing("fetch_assets")
     localrule: True
     conda:
         ENVIRONMENT
@@ -27,9 +27,9 @@ rule compile_task:
     output:
         **writes("compile_task"),
     log:
-        f"{OUT}/logs/compile_task/{{task}}scene.log",
+        GRAPH.log("compile_task"),
     benchmark:
-        f"{OUT}/timings/compile_task/{{task}}scene.tsv"
+        GRAPH.timing("compile_task")
     localrule: True
     conda:
         ENVIRONMENT
@@ -49,9 +49,9 @@ rule build_physics:
     output:
         **writes("build_physics"),
     log:
-        f"{OUT}/logs/build_physics/{{task}}{{layout}}.log",
+        GRAPH.log("build_physics"),
     benchmark:
-        f"{OUT}/timings/build_physics/{{task}}{{layout}}.tsv"
+        GRAPH.timing("build_physics")
     conda:
         ENVIRONMENT
     resources:
@@ -70,9 +70,9 @@ rule build_visuals:
     output:
         **writes("build_visuals"),
     log:
-        f"{OUT}/logs/build_visuals/{{task}}{{layout}}/{{detail}}.log",
+        GRAPH.log("build_visuals"),
     benchmark:
-        f"{OUT}/timings/build_visuals/{{task}}{{layout}}/{{detail}}.tsv"
+        GRAPH.timing("build_visuals")
     conda:
         ENVIRONMENT
     resources:
@@ -91,9 +91,9 @@ rule list_poses:
     output:
         **writes("list_poses"),
     log:
-        f"{OUT}/logs/list_poses/{{grid}}.log",
+        GRAPH.log("list_poses"),
     benchmark:
-        f"{OUT}/timings/list_poses/{{grid}}.tsv"
+        GRAPH.timing("list_poses")
     localrule: True
     conda:
         ENVIRONMENT

@@ -5,9 +5,9 @@ rule write_table:
     output:
         **writes("write_table", "Tables", table="{table}"),
     log:
-        f"{OUT}/logs/write_table/{{table}}.log",
+        GRAPH.log("write_table"),
     benchmark:
-        f"{OUT}/timings/write_table/{{table}}.tsv"
+        GRAPH.timing("write_table")
     localrule: True
     conda:
         ENVIRONMENT
@@ -27,9 +27,9 @@ rule write_companions:
     output:
         **writes("write_companions", "Tables", table="{table}"),
     log:
-        f"{OUT}/logs/write_companions/{{table}}.log",
+        GRAPH.log("write_companions"),
     benchmark:
-        f"{OUT}/timings/write_companions/{{table}}.tsv"
+        GRAPH.timing("write_companions")
     localrule: True
     conda:
         ENVIRONMENT
@@ -38,5 +38,27 @@ rule write_companions:
         runtime=growing(10),
     params:
         launch=launcher("write_companions"),
+    shell:
+        SCRIPT
+
+
+rule write_tasks:
+    """Write a table's successes on each task."""
+    input:
+        reads("write_tasks"),
+    output:
+        **writes("write_tasks", "Tables", table="{table}"),
+    log:
+        GRAPH.log("write_tasks"),
+    benchmark:
+        GRAPH.timing("write_tasks")
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(10),
+    params:
+        launch=launcher("write_tasks"),
     shell:
         SCRIPT

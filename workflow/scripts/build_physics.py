@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from viewshift.common.store import Json
-from viewshift.sim.assets import verified_assets
-from viewshift.sim.pruning import physics_model
-from viewshift.sim.scene import Scene
-from viewshift.sim.source import load_source
+from viewshift.tasks.download import verified_assets
+from viewshift.tasks.pruning import physics_model
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.source import load_source
 
 
 def main(physics: Path, source: Path, clutter: bool, folder: Path | None, provenance: Json) -> None:
-    spec, description = load_source(source, verified_assets(folder), clutter)
+    verified_assets(folder)
+    spec, description = load_source(source, clutter)
     Scene(physics_model(spec), description).save(physics, provenance)

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from viewshift.common.store import Json
-from viewshift.sim.assets import verified_assets
-from viewshift.sim.detail import reduced_model
-from viewshift.sim.pruning import visual_model
-from viewshift.sim.scene import Scene
-from viewshift.sim.source import load_source
+from viewshift.render.detail import reduced_model
+from viewshift.tasks.download import verified_assets
+from viewshift.tasks.pruning import visual_model
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.source import load_source
 
 
 def main(
@@ -19,7 +19,8 @@ def main(
     folder: Path | None,
     provenance: Json,
 ) -> None:
-    spec, description = load_source(source, verified_assets(folder), clutter)
+    verified_assets(folder)
+    spec, description = load_source(source, clutter)
     model = (
         reduced_model(spec, description, reduced_for, close_up)
         if reduced_for

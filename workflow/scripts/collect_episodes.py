@@ -15,7 +15,6 @@ def main(
     recordings: Many[Path],
     model: str,
     seed: int,
-    task: int,
     layout: str,
     grid_name: str,
     grid: Grid,
@@ -23,5 +22,5 @@ def main(
     rules: FailureRules,
     provenance: Json,
 ) -> None:
-    labels = {"model": model, "seed": seed, "task": task, "layout": layout, "grid": grid_name}
+    labels = {"model": model, "seed": seed, "layout": layout, "grid": grid_name}
     collect(episodes, recordings, labels, grid, trained_at, rules, provenance)

@@ -1,14 +1,20 @@
 """Store the MJCF that LIBERO builds for the task."""
 
+import shutil
 from pathlib import Path
 
-from viewshift.common.store import Json
-from viewshift.sim.assets import verified_assets
-from viewshift.sim.compiler import compile_task
-from viewshift.sim.settings import Task
-from viewshift.sim.source import save_source
+# The cache runs this in a process of its own. The import makes its code count as this job's.
+import viewshift.tasks.compiler  # noqa: F401
+from viewshift.common.formats import SOURCE
+from viewshift.common.store import Json, replacing
+from viewshift.tasks.cache import compiled
+from viewshift.tasks.download import verified_assets
+from viewshift.tasks.settings import Task
 
 
 def main(source: Path, task: Task, folder: Path | None, provenance: Json) -> None:
-    assets = verified_assets(folder)
-    save_source(source, *compile_task(task, assets), assets, provenance)
+    verified_assets(folder)
+    cached = compiled(task.id, task.fixture_seed, assets=False)
+    with replacing(source) as scratch:
+        shutil.copyfile(cached.source, scratch)
+    SOURCE.seal(source, cached.physics.description.model_dump(), provenance)

@@ -2,22 +2,20 @@
 
 from pathlib import Path
 
-from viewshift.common.arrays import Image
 from viewshift.common.plugins import load
-from viewshift.data.demos import read_demos
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
 from viewshift.geometry.pose import Pose
+from viewshift.render.renderer import Renderer
 from viewshift.report import pictures, style
 from viewshift.report.settings import Style
-from viewshift.sim.render import Renderer
-from viewshift.sim.scene import Scene
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.world import WorldState
 
 
 def main(
     pdf: Path,
     png: Path,
     visuals: Path,
-    demos: Path,
     look: Style,
     picture: str,
     augmentations: list[tuple[str, Augmentation]],
@@ -28,11 +26,9 @@ def main(
     for _, augmentation in augmentations:
         if augmentation.function:
             load(augmentation.function)
-    renderer, qpos = Renderer(Scene.load(visuals), PAPER_RESOLUTION), read_demos(demos)[0].qpos[0]
-
-    def shoot(pose: Pose) -> Image:
-        return renderer.render(qpos, pose.camera())
-
+    scene = Scene.load(visuals)
+    world, arena = WorldState(scene.rest_qpos), scene.description.task.arena
+    shoot = pictures.Photographer(Renderer(scene, PAPER_RESOLUTION), world, arena)
     poses = dict(grids)
     draw = {
         "augmentation_grid": lambda: pictures.augmentation_grid(shoot, dict(augmentations)),

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from viewshift.common.store import write_json
-from viewshift.sim.assets import stock_checksums, verified_assets
+from viewshift.tasks.assets import stock_checksums
+from viewshift.tasks.download import verified_assets
 
 
 def main(receipt: Path, folder: Path | None) -> None:

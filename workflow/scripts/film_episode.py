@@ -5,15 +5,16 @@ from pathlib import Path
 from viewshift.data.settings import PAPER_RESOLUTION
 from viewshift.evaluate.records import read_episodes
 from viewshift.geometry.pose import Pose
+from viewshift.render.renderer import Renderer
 from viewshift.report.video import episode_frames, write_video
-from viewshift.sim.render import Renderer
-from viewshift.sim.scene import Scene
+from viewshift.tasks.source import load_visuals
 
 
 def main(video: Path, visuals: Path, recording: Path, pose: Pose, number: int) -> None:
     [episode] = [
         e for e in read_episodes(recording)[0] if (e.cell, e.number) == (pose.name, number)
     ]
-    renderer = Renderer(Scene.load(visuals), PAPER_RESOLUTION)
+    scene = load_visuals(visuals)
+    renderer, camera = Renderer(scene, PAPER_RESOLUTION), pose.camera(scene.description.task.arena)
     caption = f"{episode.cell}, episode {number}: {episode.score.outcome}. Circles are its targets."
-    write_video(video, episode_frames(renderer, episode.trace, pose.camera()), caption)
+    write_video(video, episode_frames(renderer, episode.trace, camera), caption)

@@ -5,13 +5,14 @@ from pathlib import Path
 from viewshift.common.progress import progress
 from viewshift.data.demos import read_demos
 from viewshift.data.settings import PAPER_RESOLUTION
-from viewshift.geometry.pose import STOCK
+from viewshift.render.renderer import Renderer
 from viewshift.report.video import STRIDE, write_video
-from viewshift.sim.render import Renderer
-from viewshift.sim.scene import Scene
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.world import WorldState
 
 
 def main(video: Path, visuals: Path, demos: Path) -> None:
-    renderer, states = Renderer(Scene.load(visuals), PAPER_RESOLUTION), read_demos(demos)[0].qpos
-    frames = (renderer.render(qpos, STOCK) for qpos in progress(states[::STRIDE], "video frames"))
+    scene, states = Scene.load(visuals), read_demos(demos)[0].qpos[::STRIDE]
+    renderer, camera = Renderer(scene, PAPER_RESOLUTION), scene.description.task.arena.camera
+    frames = (renderer.render(WorldState(q), camera) for q in progress(states, "video frames"))
     write_video(video, frames, "The scripted expert.")

@@ -6,7 +6,7 @@ from viewshift.common.store import Json
 from viewshift.data.demos import write_demos
 from viewshift.data.libero_file import read_libero_demos
 from viewshift.data.settings import Split
-from viewshift.sim.scene import Scene
+from viewshift.tasks.scene import Scene
 
 
 def main(

@@ -8,14 +8,18 @@ from scipy.spatial.transform import Rotation
 from viewshift.common.store import replacing
 from viewshift.geometry.grid import Grid
 from viewshift.geometry.pose import PLACEMENT
+from viewshift.tasks.catalogue import TaskId
+from viewshift.tasks.plus import cells_on
 
 
-def main(poses: Path, grid: Grid) -> None:
+def main(poses: Path, grid: Grid, tasks: list[TaskId]) -> None:
     rows = []
-    for cell, pose in grid.cells.items():
-        camera = pose.camera()
-        quaternion = Rotation.from_matrix(camera.axes).as_quat(canonical=True, scalar_first=True)
-        placement = dict(zip(PLACEMENT, [*camera.position, *quaternion], strict=True))
-        rows.append({"cell": cell, **pose.model_dump(), **placement})
+    for task in tasks:
+        named = {"task": str(task)} if len(tasks) > 1 else {}
+        for cell, pose in cells_on(grid, task).items():
+            camera = pose.camera(task.arena)
+            turn = Rotation.from_matrix(camera.axes).as_quat(canonical=True, scalar_first=True)
+            placement = dict(zip(PLACEMENT, [*camera.position, *turn], strict=True))
+            rows.append({**named, "cell": cell, **pose.model_dump(), **placement})
     with replacing(poses) as scratch:
         pd.DataFrame(rows).round(6).to_csv(scratch, index=False)

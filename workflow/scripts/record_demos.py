@@ -5,9 +5,9 @@ from pathlib import Path
 from viewshift.common.store import Json
 from viewshift.data.demos import record_demos
 from viewshift.data.settings import Expert, Split
-from viewshift.sim.scene import Scene
-from viewshift.sim.settings import Layout
-from viewshift.sim.simulator import Simulator
+from viewshift.env.environment import LiberoEnv
+from viewshift.env.settings import Layout
+from viewshift.tasks.scene import Scene
 
 
 def main(
@@ -19,4 +19,5 @@ def main(
     count: int,
     provenance: Json,
 ) -> None:
-    record_demos(demos, Simulator(Scene.load(physics)), layout, expert, split, count, provenance)
+    env = LiberoEnv(Scene.load(physics), settle_steps=layout.settle_steps)
+    record_demos(demos, env, layout, expert, split, count, provenance)

@@ -10,10 +10,10 @@ from viewshift.data.demos import read_demos
 from viewshift.data.frames import render_cache
 from viewshift.data.settings import Frames
 from viewshift.geometry.pose import Pose
-from viewshift.sim.gl import gl_renderer_name
-from viewshift.sim.render import Renderer
-from viewshift.sim.scene import Scene
-from viewshift.sim.settings import Render
+from viewshift.render.gl import gl_renderer_name
+from viewshift.render.renderer import Renderer
+from viewshift.render.settings import Render
+from viewshift.tasks.scene import Scene
 
 
 def main(
@@ -29,7 +29,8 @@ def main(
     trajectories = read_demos(demos)
     if views == 1 and cache.stem == "train" and len(trajectories) < len(poses):
         raise ViewshiftError(f"the {len(trajectories)} of {demos} can't fill {len(poses)} cameras")
-    renderer = Renderer(Scene.load(visuals), render.resolution)
+    scene = Scene.load(visuals)
+    renderer = Renderer(scene, render.resolution)
     about = {
         "source": "scripted expert" if trajectories[0].fixtures is None else "LIBERO file",
         "demos": len(trajectories),
@@ -39,5 +40,5 @@ def main(
         "mujoco": mujoco.__version__,
         "renderer": gl_renderer_name(),
     }
-    cameras = [pose.camera() for pose in poses]
+    cameras = [pose.camera(scene.description.task.arena) for pose in poses]
     render_cache(cache, trajectories, cameras, views, frames, renderer, about, provenance)

@@ -51,6 +51,7 @@ def main(
             replan_steps,
             seed,
             identity | {"sources": provenance["sources"], "data": data},
+            trial.task.arena,
             plugin.running if entry.class_ else nullcontext,
         )
         evaluator, check = Evaluator(runner, physics, visuals, trial), partial(unchanged, False)

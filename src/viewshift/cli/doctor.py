@@ -17,7 +17,7 @@ Finding = tuple[str, str]
 
 
 def _opengl() -> Finding:
-    from viewshift.sim.gl import gl_renderer_name
+    from viewshift.render.gl import gl_renderer_name
 
     return "ok", gl_renderer_name()
 
@@ -30,9 +30,9 @@ def _device() -> Finding:
 
 
 def _assets() -> Finding:
-    from viewshift.sim.assets import asset_folder, missing_assets, stock_checksums
+    from viewshift.tasks.assets import asset_folder, missing_assets, stock_checksums
 
-    if missing := missing_assets(asset_folder(), stock_checksums()):
+    if missing := missing_assets(stock_checksums()):
         return "note", f"{len(missing)} are missing or altered in {asset_folder()}. {_PREFETCH}"
     return "ok", f"all {len(stock_checksums())} verified in {asset_folder()}"
 

@@ -1,12 +1,11 @@
-"""Start a study, or check that this machine can run one. Snakemake does the rest."""
+"""Start a study, check this machine, or compile tasks. Snakemake runs a study."""
 
 import argparse
 import sys
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
-from viewshift.cli.doctor import doctor
-from viewshift.cli.init import init
 from viewshift.common.errors import ViewshiftError
 
 
@@ -18,8 +17,27 @@ def main() -> None:
     starter = commands.add_parser("init", help="write a Snakefile and the presets into DIR")
     starter.add_argument("folder", type=Path, metavar="DIR")
     commands.add_parser("doctor", help="check OpenGL, the device, assets, models and LaTeX")
-    arguments = parser.parse_args()
+    compiler = commands.add_parser("compile", help="compile tasks now, and not at their first use")
+    compiler.add_argument(
+        "tasks", nargs="*", metavar="TASK", help="suites or tasks; by default all"
+    )
     try:
-        init(arguments.folder) if arguments.command == "init" else doctor()
+        _run(parser.parse_args())
     except ViewshiftError as error:
         sys.exit(f"error: {error}")
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    if arguments.command == "compile":
+        from viewshift.cli.compile import compile_tasks
+
+        return compile_tasks(arguments.tasks)
+    if not all(map(find_spec, ["snakemake", "timm", "onnxruntime"])):
+        raise ViewshiftError(
+            "a study needs the whole pipeline, and this environment has only viewshift's core. "
+            'In the checkout, with Python 3.11 to 3.13: pip install ".[study]"'
+        )
+    from viewshift.cli.doctor import doctor
+    from viewshift.cli.init import init
+
+    return init(arguments.folder) if arguments.command == "init" else doctor()

@@ -2,7 +2,7 @@
 
 from viewshift.common.store import Format
 
-SOURCE = Format("scene source", 1)
+SOURCE = Format("scene source", 2)
 POLICY = Format("policy", 1)
 WEIGHTS = Format("weights", 1)
 EPISODES = Format("episodes", 1)

@@ -6,10 +6,23 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from viewshift.common.errors import BadValue
 
 T = TypeVar("T")
+S = TypeVar("S", bound=BaseModel)
+Problem = tuple[tuple[str, ...], str]
+"""A key's path, and what is wrong there."""
 _UNIT = re.compile(r"_(m|cm|mm|deg|rad|px|s|ms|in|pt|mb|gb)$")
 _MOST_LISTED = 40
 
@@ -55,3 +68,25 @@ class Settings(BaseModel):
                 message = unknown("key", str(key), known)
                 raise PydanticCustomError("unknown_key", "{text}", {"text": message, "key": key})
         return given
+
+
+def problem(details: ErrorDetails) -> Problem:
+    """Return one of Pydantic's errors in our words."""
+    path = tuple(str(part) for part in details["loc"] if part != "[key]")
+    context, given = details.get("ctx", {}), details["input"]
+    if details["type"] == "unknown_key":
+        return (*path, str(context["key"])), details["msg"]
+    if details["type"] == "literal_error":
+        return path, unknown("value", str(given), context["expected"].split("'")[1::2])
+    if details["type"] in ("value_error", "missing"):
+        return path, details["msg"].removeprefix("Value error, ")
+    return path, f"{details['msg']}, and is {given!r}"
+
+
+def validated(kind: type[S], given: Any, name: str) -> S:
+    """Return settings from a caller's values, or refuse them in a line that starts with `name`."""
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        path, text = problem(error.errors()[0])
+        raise BadValue(": ".join([name, *path[:1], text])) from None

@@ -21,8 +21,11 @@ def manifest_path(path: Path) -> Path:
 
 def sha256(path: Path) -> str:
     """Return the checksum of a file."""
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        while block := file.read(2**18):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def intact(checksums: dict[str, str]) -> bool:

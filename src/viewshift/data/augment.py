@@ -10,6 +10,7 @@ from viewshift.common.errors import ViewshiftError
 from viewshift.common.plugins import load
 from viewshift.data.moved_view import source_pixels, table_homography
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation, Border
+from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.pose import Pose
 from viewshift.geometry.ranges import draw_parameters
 from viewshift.geometry.warp import Warp
@@ -61,7 +62,7 @@ def augment(
     matrix = np.eye(3) if warp == Warp() else warp.matrix(side)
     if augmentation.camera_moves:
         pose = Pose.model_construct(None, **draw_parameters(augmentation.camera_moves, rng))
-        shown = matrix @ pose.camera().matrix(side)
+        shown = matrix @ pose.camera(TABLETOP).matrix(side)
         u, v = source_pixels(camera, shown, side)
         border = _BORDERS[augmentation.border]
         image = np.asarray(cv2.remap(image, u, v, cv2.INTER_LINEAR, borderMode=border))

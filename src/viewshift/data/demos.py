@@ -16,10 +16,10 @@ from viewshift.common.store import Format, Json
 from viewshift.data.expert import expert_actions
 from viewshift.data.hdf5 import writing
 from viewshift.data.settings import Expert, Split
-from viewshift.sim.goal import Goal
-from viewshift.sim.settings import Layout
-from viewshift.sim.simulator import Simulator
-from viewshift.sim.starts import begin, draw_start
+from viewshift.env.environment import LiberoEnv
+from viewshift.env.settings import Layout
+from viewshift.env.starts import draw_start
+from viewshift.sim.hand import gripper_width_m
 
 DEMOS = Format("demos", 1)
 _MAX_TRIES = 10
@@ -43,24 +43,24 @@ class Demo:
 
 
 def attempt(
-    sim: Simulator, layout: Layout, expert: Expert, rng: np.random.Generator
+    env: LiberoEnv, layout: Layout, expert: Expert, rng: np.random.Generator
 ) -> Demo | None:
     """Run the expert from a new start. Return the demo if the bowl ends on the plate."""
-    start = draw_start(sim, layout, rng)
-    begin(sim, layout, start)
-    actions, states = [], [(sim.qpos, sim.eef_position, sim.gripper_width_m)]
+    sim, start = env.sim, draw_start(env.sim, layout, rng)
+    env.reset(options={"start": start})
+    actions, states, success = [], [(sim.qpos, sim.eef_position)], False
     for action in expert_actions(sim, expert, rng):
-        sim.step(action)
+        success = env.step(action)[2]
         actions.append(action)
-        states.append((sim.qpos, sim.eef_position, sim.gripper_width_m))
-    if not Goal(sim).placed():
-        return None
-    return Demo(start, np.array(actions), *map(np.array, zip(*states, strict=True)))
+        states.append((sim.qpos, sim.eef_position))
+    qpos, positions = map(np.array, zip(*states, strict=True))
+    widths = np.array(list(map(gripper_width_m, qpos)))
+    return Demo(start.qpos, np.array(actions), qpos, positions, widths) if success else None
 
 
 def record_demos(
     path: Path,
-    sim: Simulator,
+    env: LiberoEnv,
     layout: Layout,
     expert: Expert,
     split: Split,
@@ -74,7 +74,7 @@ def record_demos(
         for number in progress(range(count), f"{split} demos"):
             for retry in range(_MAX_TRIES):
                 about["attempts"] += 1
-                if demo := attempt(sim, layout, expert, stream("demo", split, number, retry)):
+                if demo := attempt(env, layout, expert, stream("demo", split, number, retry)):
                     yield demo
                     break
             else:

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
+from viewshift.data.rim import BASE_X_M, OVERSHOOT_M, REACH_M, expert_grasp_m
 from viewshift.data.settings import Expert
-from viewshift.sim.goal import Goal
-from viewshift.sim.rim import BASE_X_M, OVERSHOOT_M, REACH_M
-from viewshift.sim.servo import servo
-from viewshift.sim.settings import Servo
+from viewshift.env.servo import servo
+from viewshift.env.settings import Servo
 from viewshift.sim.simulator import Simulator
 
 _PASS = Servo(tolerance_m=0.015, min_steps=1, max_steps=60)
@@ -29,17 +28,18 @@ def expert_actions(
     sim: Simulator, expert: Expert, rng: np.random.Generator
 ) -> Iterator[FloatArray]:
     """Yield the actions of one attempt. The caller applies each to `sim`."""
-    goal = Goal(sim)
+    (bowl, plate), position = sim.description.goal.bodies, sim.objects.position
+    grasp_m = expert_grasp_m(sim.description)
 
     def above(point: FloatArray) -> FloatArray:
         via = point + [0, 0, expert.hover_m] + rng.uniform(-1, 1, 3) * expert.via_noise_m
         via[0] = min(via[0], BASE_X_M + np.sqrt(_reach_m(via) ** 2 - via[1] ** 2))
         return via
 
-    grasp = _grasp(goal.bowl_position, sim.description.grasp_m)
+    grasp = _grasp(position(bowl), grasp_m)
     grasp += rng.uniform(-1, 1, 3) * expert.grasp_noise_m
     squeeze = Servo(min_steps=expert.close_steps, max_steps=expert.close_steps)
-    is_high = grasp[2] > goal.plate_position[2] + sim.description.grasp_m[2] + _HIGH_M
+    is_high = grasp[2] > position(plate)[2] + grasp_m[2] + _HIGH_M
     hover = above(grasp)
     if is_high:
         yield from _go(sim, np.append(sim.eef_position[:2], hover[2]), False, _PASS)
@@ -47,7 +47,7 @@ def expert_actions(
     yield from _go(sim, grasp, False, _ARRIVE)
     yield from servo(sim, grasp, True, squeeze)
     yield from _go(sim, above(grasp), True, _PASS)
-    release = goal.plate_position + (sim.eef_position - goal.bowl_position) + _DROP_HEIGHT_M
+    release = position(plate) + (sim.eef_position - position(bowl)) + _DROP_HEIGHT_M
     hover = above(release)
     if is_high:
         yield from _go(sim, np.append(hover[:2], sim.eef_position[2]), True, _PASS)

@@ -16,7 +16,8 @@ from viewshift.data.demos import Demo
 from viewshift.data.hdf5 import writing
 from viewshift.data.settings import Frames
 from viewshift.geometry.camera import Camera, transform
-from viewshift.sim.render import Renderer
+from viewshift.render.renderer import Renderer
+from viewshift.tasks.world import WorldState
 
 _STILL_M, _STILL_FINGERS_M = 0.001, 0.0002
 _LONGEST_PAUSE_STEPS = 9
@@ -102,7 +103,6 @@ def render_cache(
         order = np.lexsort((columns["demo"], seen_by))
         for row in progress(order, f"frames of {path.parent.name}/{path.stem}"):
             demo = demos[columns["demo"][row]]
-            if demo.fixtures is not None:
-                renderer.place_fixtures(demo.fixtures)
-            images[row] = renderer.render(demo.qpos[columns["step"][row]], cameras[seen_by[row]])
+            world = WorldState(demo.qpos[columns["step"][row]], demo.fixtures)
+            images[row] = renderer.render(world, cameras[seen_by[row]])
     CACHE.seal(path, about, provenance)

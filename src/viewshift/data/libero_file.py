@@ -19,10 +19,9 @@ from viewshift.common.errors import ViewshiftError
 from viewshift.common.progress import progress
 from viewshift.data.demos import Demo
 from viewshift.data.settings import MAX_DEMOS, Split
-from viewshift.geometry.pose import TABLE_HEIGHT_M
-from viewshift.sim.goal import CENTRED_M
 from viewshift.sim.hand import Hand, gripper_width_m
-from viewshift.sim.scene import Scene
+from viewshift.tasks.goal import CENTRED_M
+from viewshift.tasks.scene import Scene
 
 _ABOVE_PLATE_M = 0.04
 """A bowl on the plate is lower, but a file's last state comes before its last action."""
@@ -70,26 +69,25 @@ def _check_task(data: h5py.Group, scene: Scene) -> None:
     titles = [PurePosixPath(_need(data, "bddl_file_name", attribute=True)).stem]
     problem = json.loads(data.attrs.get("problem_info", "{}"))
     titles.append("".join(problem.get("language_instruction", "")))
+    task, known = scene.description.task, scene.description.bddl_instruction
     theirs, ours = (
         {re.sub("[^a-z]", "", title.lower()) for title in side}
-        for side in (titles, scene.description.titles)
+        for side in (titles, (task.name, known))
     )
     if not theirs & ours:
-        raise ViewshiftError(
-            f"it holds demos of {titles[0]}, but `task` is {scene.description.titles[0]}"
-        )
+        raise ViewshiftError(f"it holds demos of {titles[0]}, but `task` is {task.name}")
 
 
 def _successful(data: h5py.Group, names: list[str], scene: Scene) -> list[str]:
     """Return the demos that bring the bowl onto the plate, on the table."""
-    model, failed = scene.model, []
-    bodies = scene.description.bowl_body, scene.description.plate_body
+    model, table_m, failed = scene.model, scene.description.task.arena.surface_m, []
+    bodies = scene.description.goal.bodies
     bowl, plate = (1 + model.jnt_qposadr[model.body(name).jntadr[0]] for name in bodies)
     for name in names:
         states, _ = _trajectory(data[name], scene)
         x, y, z = (states[:, bowl : bowl + 3] - states[:, plate : plate + 3]).T
         above = (np.hypot(x, y) < CENTRED_M) & (z >= 0) & (z < _ABOVE_PLATE_M)
-        if not (above & (states[:, plate + 2] > TABLE_HEIGHT_M - _FALLEN_M)).any():
+        if not (above & (states[:, plate + 2] > table_m - _FALLEN_M)).any():
             failed.append(name)
     if failed:
         print(

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewshift.common.arrays import FloatArray
-from viewshift.geometry.pose import TABLE_FAR_EDGE_M, TABLE_HEIGHT_M
+from viewshift.geometry.arena import TABLETOP
 
+_FAR_EDGE_M = TABLETOP.centre_x_m - 0.5
 # Each maps a plane's own (a, b, 1) to homogeneous world points.
-_TABLE = np.array([[1, 0, 0], [0, 1, 0], [0, 0, TABLE_HEIGHT_M], [0, 0, 1]])
-_UPRIGHT = np.array([[0, 0, TABLE_FAR_EDGE_M], [1, 0, 0], [0, 1, 0], [0, 0, 1]])
+_TABLE = np.array([[1, 0, 0], [0, 1, 0], [0, 0, TABLETOP.surface_m], [0, 0, 1]])
+_UPRIGHT = np.array([[0, 0, _FAR_EDGE_M], [1, 0, 0], [0, 1, 0], [0, 0, 1]])
 
 
 def table_homography(source: FloatArray, moved: FloatArray) -> FloatArray:
@@ -27,7 +28,7 @@ def source_pixels(source: FloatArray, moved: FloatArray, resolution: int) -> NDA
     """Return u and v as (2, H, W): the place in the source view that each moved pixel shows."""
     to_table, to_upright = np.linalg.inv(moved @ _TABLE), np.linalg.inv(moved @ _UPRIGHT)
     x, _, w = to_table
-    rows = [w, x - TABLE_FAR_EDGE_M * w, source @ _TABLE @ to_table, source @ _UPRIGHT @ to_upright]
+    rows = [w, x - _FAR_EDGE_M * w, source @ _TABLE @ to_table, source @ _UPRIGHT @ to_upright]
     values = np.vstack(rows).astype(np.float32) @ _pixels(resolution)
     seen = np.where((values[0] > 0) & (values[1] > 0), values[2:5], values[5:])
     places = (seen[:2] / np.maximum(seen[2], 1e-6)).clip(-8 * resolution, 8 * resolution)

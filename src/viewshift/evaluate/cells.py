@@ -2,27 +2,35 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
+
+import gymnasium
+import numpy as np
 
 from viewshift.common.errors import LostConnection
 from viewshift.common.progress import progress
 from viewshift.common.seeds import stream
 from viewshift.common.store import Json, causes, checksum_of
-from viewshift.evaluate.disturbance import miscalibrated, nudger
+from viewshift.data.rim import expert_grasp_m
+from viewshift.env.environment import LiberoEnv
+from viewshift.env.inputs import NEEDS
+from viewshift.env.nudge import Nudge
+from viewshift.env.starts import Start, draw_start, stored_starts
+from viewshift.evaluate.calibration import miscalibrated
 from viewshift.evaluate.episode import run_episode
+from viewshift.evaluate.grips import grip_band
 from viewshift.evaluate.journal import Journal
 from viewshift.evaluate.plans import Plan
 from viewshift.evaluate.records import Episode, write_episodes
-from viewshift.evaluate.sensors import NEEDS, Sensors, sensors
+from viewshift.evaluate.sensors import Sensors, sensors
 from viewshift.evaluate.settings import Trial
 from viewshift.geometry.pose import Pose
-from viewshift.sim.gl import gl_renderer_name
-from viewshift.sim.render import Renderer
-from viewshift.sim.scene import Scene
-from viewshift.sim.simulator import Simulator
-from viewshift.sim.starts import begin, draw_start, start_id, stored_start
+from viewshift.render.gl import gl_renderer_name
+from viewshift.render.settings import Render
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.source import load_visuals
 
 _RECONNECTIONS = 3
 
@@ -48,10 +56,14 @@ class Evaluator:
 
     def __init__(self, policy: Runner, physics: Path, visuals: Path | None, trial: Trial) -> None:
         self._policy, self._trial = policy, trial
-        self.sim = Simulator(Scene.load(physics))
-        self.renderer = None
-        if visuals and trial.render and any(NEEDS[name] != "nothing" for name in policy.inputs):
-            self.renderer = Renderer(Scene.load(visuals), trial.render.resolution)
+        self._looks = any(NEEDS[name] != "nothing" for name in policy.inputs)
+        self.env = LiberoEnv(
+            Scene.load(physics),
+            partial(load_visuals, visuals) if visuals else None,
+            resolution=(trial.render or Render()).resolution,
+            settle_steps=trial.layout.settle_steps,
+            as_libero=policy.observes_as_libero,
+        )
 
     def record(
         self,
@@ -66,7 +78,7 @@ class Evaluator:
         `check` is called after each episode, and raises if the policy's files have changed.
         It returns the checksums of any more that the policy has loaded.
         """
-        renderer = gl_renderer_name() if self.renderer else None
+        renderer = gl_renderer_name() if self._looks else None
         series = _series(provenance, renderer)
         journal = Journal(path, series, earlier)
         wanted = [(pose, number) for pose in poses for number in range(self._trial.episodes)]
@@ -85,10 +97,14 @@ class Evaluator:
                 raise
             journal.add(episode, imports)
         episodes = [journal.episodes[pose.name, number] for pose, number in wanted]
+        sim = self.env.sim
         about = {
             "policy": self._policy.identity,
             "renderer": renderer,
-            "grasp_m": self.sim.description.grasp_m if self._policy.grasps_as_expert else None,
+            "task": str(self.env.task),
+            "predicates": self.env.predicates,
+            "band": grip_band(sim),
+            "grasp_m": expert_grasp_m(sim.description) if self._policy.grasps_as_expert else None,
             "series": series,
             "provenance": provenance,
         }
@@ -107,19 +123,31 @@ class Evaluator:
 
     def run(self, pose: Pose, number: int) -> Episode:
         """Run an episode. Its start depends on the source of starts, `pose` and `number` alone."""
-        sim, trial, policy = self.sim, self._trial, self._policy
-        rng, stored = stream(trial.starts, pose.name, number), trial.starts == "libero"
-        start = (
-            stored_start(sim, pose.name, number) if stored else draw_start(sim, trial.layout, rng)
-        )
-        camera = pose.camera()
-        believed = miscalibrated(camera, trial.disturbance, rng)
-        senses = sensors(sim, self.renderer, camera, believed, policy.observes_as_libero)
-        begin(sim, trial.layout, start, as_libero=stored)
-        policy.reset(start_id(start))
-        nudge = nudger(sim, trial.disturbance, rng)
-        score, trace = run_episode(sim, partial(policy.act, senses), trial.rollout, nudge)
-        return Episode(pose.name, number, start_id(start), score, trace)
+        trial, policy, upset = self._trial, self._policy, self._trial.disturbance
+        rng = stream(trial.starts, pose.name, number)
+        start, camera = self._start(pose, number, rng), pose.camera(self.env.task.arena)
+        senses = sensors(self.env, miscalibrated(camera, upset, rng))
+        env: gymnasium.Env[Any, Any] = self.env
+        if upset.nudge_m:
+            env = Nudge(env, upset.nudge_m, rng)
+        env.reset(options={"start": start, "camera": camera})
+        policy.reset(start.id)
+        score, trace = run_episode(env, partial(policy.act, senses), trial.rollout)
+        return Episode(pose.name, number, start.id, score, trace)
+
+    def _start(self, pose: Pose, number: int, rng: np.random.Generator) -> Start:
+        """Draw a start, or take one of LIBERO's. Those of a moved camera begin anywhere."""
+        if self._trial.starts != "libero":
+            return draw_start(self.env.sim, self._trial.layout, rng)
+        count, first = len(self._stored_starts), self._trial.first_start
+        if first is None:
+            anywhere = int(stream("stored starts", pose.name).integers(count))
+            first = 0 if pose.name == "stock" else anywhere
+        return self._stored_starts[(first + number) % count]
+
+    @cached_property
+    def _stored_starts(self) -> list[Start]:
+        return stored_starts(self.env.sim, self._trial.fixture_seed)
 
 
 def _series(provenance: Json, renderer: str | None) -> str:

@@ -1,19 +1,23 @@
 """Gather a grid's recorded episodes into one CSV file."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import EPISODES
 from viewshift.common.store import Json, lineage, replacing, sha256
-from viewshift.evaluate.failures import failure, grasp_error_m
-from viewshift.evaluate.records import read_episodes
+from viewshift.evaluate.failures import UNFINISHED, Band, failure, grasp_error_m
+from viewshift.evaluate.records import Episode, read_episodes
 from viewshift.evaluate.settings import FailureRules
 from viewshift.geometry.grid import Grid
 from viewshift.geometry.orbit import regions
 from viewshift.geometry.pose import Pose
-from viewshift.sim.rim import RIM_GRASP_M
+from viewshift.tasks.catalogue import TaskId
+from viewshift.tasks.plus import cells_on, plus_cameras
+
+_Results = dict[tuple[str, int], tuple[str, Json]]
+"""By cell and number: an episode's `start_id`, and the columns that say how it ended."""
 
 
 def collect(
@@ -25,9 +29,9 @@ def collect(
     rules: FailureRules,
     provenance: Json,
 ) -> None:
-    """Write a row an episode, in the grid's order. `labels` are the first columns of each."""
-    region = dict(zip(grid.cells, regions(list(grid.cells.values()), trained_at), strict=True))
-    rows, policy, renderers = {}, None, set()
+    """Write a row an episode, task by task, in the grid's order. Each row starts with `labels`."""
+    results: dict[TaskId, _Results] = {}
+    policy, renderers, rollouts = None, set(), {}
     for recording in recordings:
         episodes, about = read_episodes(recording)
         policy = policy or about["policy"]
@@ -36,33 +40,63 @@ def collect(
                 f"{recording} and {recordings[0]} come from different policies. Run again."
             )
         renderers.add(about["renderer"])
-        # The first release had one task and one kind of policy, and did not write this.
-        grasp_m = about.get("grasp_m", RIM_GRASP_M)
-        for episode in episodes:
-            pose, error_m = grid.cells[episode.cell], grasp_error_m(episode.trace, grasp_m)
-            position = pose.camera().position.round(6) + 0.0
-            rows[episode.cell, episode.number] = {
-                **labels,
-                "needs": policy["about"]["needs"],
-                "cell": episode.cell,
-                "episode": episode.number,
+        task = TaskId.parse(about["task"])
+        ends = {(e.cell, e.number): (e.start_id, _ending(e, about, rules)) for e in episodes}
+        results.setdefault(task, {}).update(ends)
+        # A suite's jobs differ in their task and poses alone, so the last one stands for all.
+        rollouts[task.suite] = recording, about["provenance"]
+    assert policy
+    labels = labels | {"needs": policy["about"]["needs"]}
+    rows = [labels | row for t in results for row in _rows(t, results[t], grid, trained_at)]
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+    summary = {"policy": policy, "renderers": sorted(filter(None, renderers))}
+    made = [
+        {"kind": "rollouts", "sha256": sha256(f), "provenance": p} for f, p in rollouts.values()
+    ]
+    EPISODES.seal(path, summary, provenance | {"lineage": lineage(made)})
+
+
+def _ending(episode: Episode, about: Json, rules: FailureRules) -> Json:
+    score, trace = episode.score, episode.trace
+    success, mode, error_m = score.outcome == "place", UNFINISHED, None
+    if about["band"]:
+        grasp = about["grasp_m"] or Band(*about["band"])
+        mode, error_m = failure(score.outcome, trace, rules, grasp), grasp_error_m(trace, grasp)
+    at_the_end = zip(about["predicates"], trace.predicates[-1], strict=True)
+    return {
+        "success": success,
+        **vars(score),
+        "unmet": "" if success else "; ".join(text for text, holds in at_the_end if not holds),
+        "failure": "" if success else mode,
+        "grasp_error_m": None if error_m is None else round(error_m, 4),
+    }
+
+
+def _rows(
+    task: TaskId, results: _Results, grid: Grid, trained_at: Sequence[Pose]
+) -> Iterator[Json]:
+    cells = cells_on(grid, task)
+    ids = {pose.name: n for n, pose in plus_cameras(task).items()} if grid.libero_plus else {}
+    where = regions(list(cells.values()), trained_at, task.arena)
+    for (cell, pose), region in zip(cells.items(), where, strict=True):
+        position = pose.camera(task.arena).position.round(6) + 0.0
+        for number in range(grid.episodes):
+            start_id, ending = results[cell, number]
+            yield {
+                "suite": task.suite,
+                "task": task.number,
+                "cell": cell,
+                **({"plus_id": ids[cell]} if ids else {}),
+                "episode": number,
                 "starts": grid.starts,
-                "start_id": episode.start_id,
+                "start_id": start_id,
                 **pose.model_dump(),
                 **dict(zip(("cam_x", "cam_y", "cam_z"), position.tolist(), strict=True)),
                 **grid.disturbance.model_dump(),
-                "region": region[episode.cell],
-                **vars(episode.score),
-                "failure": failure(episode.score.outcome, episode.trace, rules, grasp_m),
-                "grasp_error_m": None if error_m is None else round(error_m, 4),
+                "region": region,
+                **ending,
                 "format_version": EPISODES.version,
             }
-    ordered = [rows[cell, number] for cell in grid.cells for number in range(grid.episodes)]
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(ordered[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(ordered)
-    summary = {"policy": policy, "renderers": sorted(filter(None, renderers))}
-    # A grid's jobs differ in their poses alone, so the last one stands for all.
-    rollouts = {"kind": "rollouts", "sha256": sha256(recording), "provenance": about["provenance"]}
-    EPISODES.seal(path, summary, provenance | {"lineage": lineage([rollouts])})

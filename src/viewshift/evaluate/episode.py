@@ -1,57 +1,93 @@
-"""One closed-loop episode, scored as miss, grasp or place."""
+"""One closed-loop episode, recorded step by step, and scored as miss, grasp or place."""
 
 from collections.abc import Callable
+from typing import Any, SupportsFloat
 
+import gymnasium
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
-from viewshift.evaluate.plans import Chunk, Plan, Steps
+from viewshift.env.environment import Info, LiberoEnv, Observation
+from viewshift.env.servo import FollowTargets
+from viewshift.evaluate.plans import Chunk, Plan
 from viewshift.evaluate.records import Outcome, Score, Trace
 from viewshift.evaluate.settings import Rollout
-from viewshift.sim.goal import Goal
-from viewshift.sim.simulator import Simulator
+from viewshift.sim.simulator import METRES_PER_UNIT
+
+_NOWHERE = np.full(3, np.nan)
+
+
+class _Recorder(gymnasium.Wrapper[Observation, FloatArray, Observation, Any]):
+    """Writes down each step from now on. After a success, it waits for the object to be let go."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any], rollout: Rollout) -> None:
+        super().__init__(env)
+        assert isinstance(env.unwrapped, LiberoEnv)
+        self.sim = sim = env.unwrapped.sim
+        self._carried, self._rollout = sim.description.goal.carried, rollout
+        self._lifted_height = self._object_position()[2] + rollout.lift_m
+        self.aim = sim.eef_position
+        """Where the next step is headed."""
+        self.rows: list[tuple[Any, ...]] = []
+        self.succeeded_at, self.released, self.over = 0, False, False
+        self._note(False, sim.description.goal.check(sim.objects))
+
+    def step(self, action: FloatArray) -> tuple[Observation, SupportsFloat, bool, bool, Info]:
+        observation, reward, success, _, info = self.env.step(action)
+        self._note(action[6] > 0, info["predicates"])
+        steps, rollout = len(self.rows) - 1, self._rollout
+        self.succeeded_at = self.succeeded_at or steps * success
+        self.released = success and self._let_go()
+        limit = (
+            self.succeeded_at + rollout.release_steps if self.succeeded_at else rollout.max_steps
+        )
+        self.over = self.released or steps >= limit
+        return observation, reward, self.released, steps >= limit, info
+
+    def _object_position(self) -> FloatArray:
+        return self.sim.objects.position(self._carried) if self._carried else _NOWHERE
+
+    def _let_go(self) -> bool:
+        body, objects = self._carried, self.sim.objects
+        return not body or not objects.fingers_on(body) and objects.at_rest(body)
+
+    def _note(self, closing: bool, predicates: tuple[bool, ...]) -> None:
+        sim, body, position = self.sim, self._carried, self._object_position()
+        lifted = body and position[2] >= self._lifted_height and sim.objects.fingers_on(body) == 2
+        row = sim.qpos, sim.eef_position, position, closing, bool(lifted), self.aim, predicates
+        self.rows.append(row)
 
 
 def run_episode(
-    sim: Simulator,
-    query: Callable[[], Plan],
-    rollout: Rollout,
-    before_step: Callable[[], None] = lambda: None,
+    env: gymnasium.Env[Any, Any], query: Callable[[], Plan], rollout: Rollout
 ) -> tuple[Score, Trace]:
-    """Follow the plans that `query` gives, each to its end, from the state that `sim` is in."""
-    goal = Goal(sim)
-    lifted_height = goal.bowl_position[2] + rollout.lift_m
-    rows = [(sim.qpos, sim.eef_position, goal.bowl_position, False, False, sim.eef_position)]
+    """Follow the plans that `query` gives, each to its end, from the state that `env` is in."""
+    recorder = _Recorder(env, rollout)
+    follower, sim = FollowTargets(recorder, rollout.servo), recorder.sim
     query_steps: list[int] = []
     targets: list[list[FloatArray]] = []
+    while not recorder.over:
+        plan = query()
+        query_steps.append(len(recorder.rows) - 1)
+        servoed = isinstance(plan, Chunk)
+        rows = np.c_[plan.targets, plan.close] if isinstance(plan, Chunk) else plan.actions
+        targets.append(list(rows[:, :3]) if servoed else [])
+        for row in rows:
+            if servoed:
+                recorder.aim = row[:3]
+                follower.step(row)
+            else:
+                recorder.aim = sim.eef_position + METRES_PER_UNIT * row[:3].clip(-1, 1)
+                targets[-1].append(recorder.aim)
+                recorder.step(row)
+            if recorder.over:
+                break
 
-    def actions() -> Steps:
-        while True:
-            plan = query()
-            query_steps.append(len(rows) - 1)
-            targets.append(list(plan.targets) if isinstance(plan, Chunk) else [])
-            for action, target in plan.steps(sim, rollout.servo):
-                if not isinstance(plan, Chunk):
-                    targets[-1].append(target)
-                yield action, target
-
-    placed_at, released, limit = 0, False, rollout.max_steps
-    for step, (action, target) in enumerate(actions(), start=1):
-        before_step()
-        sim.step(action)
-        bowl = goal.bowl_position
-        lifted = bowl[2] >= lifted_height and goal.fingers_on_bowl() == 2
-        rows.append((sim.qpos, sim.eef_position, bowl, action[6] > 0, lifted, target))
-        if not placed_at and goal.placed():
-            placed_at, limit = step, step + rollout.release_steps
-        if placed_at:
-            released = goal.placed() and goal.fingers_on_bowl() == 0 and goal.bowl_at_rest()
-        if released or step >= limit:
-            break
-
-    qpos, *columns = map(np.array, zip(*rows, strict=True))
+    qpos, *columns = map(np.array, zip(*recorder.rows, strict=True))
     longest = max(map(len, targets))
     padded = np.array([aims + aims[-1:] * (longest - len(aims)) for aims in targets])
-    trace = Trace(qpos.astype(np.float32), *columns, np.array(query_steps), padded)  # type: ignore[call-arg]
-    outcome: Outcome = "place" if placed_at else "grasp" if trace.lifted.any() else "miss"
-    return Score(outcome, released, placed_at or step), trace
+    queries = np.array(query_steps), padded
+    trace = Trace(qpos.astype(np.float32), *columns, *queries, sim.fixtures.poses)  # type: ignore[call-arg]
+    success = recorder.succeeded_at
+    outcome: Outcome = "place" if success else "grasp" if trace.lifted.any() else "miss"
+    return Score(outcome, recorder.released, success or len(qpos) - 1), trace

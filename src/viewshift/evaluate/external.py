@@ -13,13 +13,15 @@ from viewshift.common.errors import ViewshiftError
 from viewshift.common.seeds import stream
 from viewshift.common.settings import unknown
 from viewshift.common.store import Json, checksum_of
+from viewshift.env.inputs import NEEDS
+from viewshift.env.servo import FARTHEST_M
 from viewshift.evaluate.plans import Actions, Chunk, Plan
-from viewshift.evaluate.sensors import NEEDS, Sensors
-from viewshift.geometry.pose import TABLE_HEIGHT_M
+from viewshift.evaluate.sensors import Sensors
+from viewshift.geometry.arena import Arena
 
 _WIDTHS = {"targets": 4, "actions": 7}
-_FARTHEST_M, _LARGEST_ACTION = 5, 20
-"""Beyond these, an answer is in other units. A high gain gives less, and LIBERO clips that."""
+_LARGEST_ACTION = 20
+"""Beyond this, an answer is in other units. A high gain gives less, and LIBERO clips that."""
 _UNITS = {
     "targets": "Targets are positions in the world frame, in metres",
     "actions": "Actions run from −1 to 1, and a move of 1 is 5 cm",
@@ -39,8 +41,10 @@ class ExternalPolicy:
         replan_steps: int | None,
         seed: int,
         about: Json,
+        arena: Arena,
         running: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
+        self._surface_m = arena.surface_m
         self._running, self._rows, self._odd_rows = running, 0, 0
         self._policy, self._name, self._replan_steps, self._seed = policy, name, replan_steps, seed
         if lacking := [a for a in ("inputs", "output", "reset", "act") if not hasattr(policy, a)]:
@@ -93,14 +97,14 @@ class ExternalPolicy:
         if self._odd_rows <= self._rows / 2:
             return None
         output, share = self._policy.output, self._odd_rows / self._rows
-        fault = "were clipped" if output == "actions" else "lay below the table"
+        fault = "were clipped" if output == "actions" else "lay below the work surface"
         return f"{share:.0%} of the {output} of {self._name} {fault}. {_UNITS[output]}."
 
     def _check_units(self, rows: FloatArray) -> None:
         # Only the sign of the gripper's number counts.
         output, sizes = self._policy.output, np.abs(rows[:, :-1]).max(axis=1)
-        if sizes.max() > (_LARGEST_ACTION if output == "actions" else _FARTHEST_M):
+        if sizes.max() > (_LARGEST_ACTION if output == "actions" else FARTHEST_M):
             row = ", ".join(f"{value:.4g}" for value in rows[sizes.argmax()])
             raise ViewshiftError(f"{self._name} gave {output} of [{row}]. {_UNITS[output]}.")
-        odd = sizes > 1 if output == "actions" else rows[:, 2] < TABLE_HEIGHT_M
+        odd = sizes > 1 if output == "actions" else rows[:, 2] < self._surface_m
         self._rows, self._odd_rows = self._rows + len(rows), self._odd_rows + int(odd.sum())

@@ -11,7 +11,7 @@ from viewshift.common.formats import POLICY
 from viewshift.common.store import Json
 from viewshift.evaluate.plans import Chunk
 from viewshift.evaluate.sensors import Sensors
-from viewshift.sim.settings import Render
+from viewshift.render.settings import Render
 
 
 class GraphPolicy:

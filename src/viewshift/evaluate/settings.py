@@ -7,25 +7,36 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from viewshift.common.plugins import Options, Reference
 from viewshift.common.settings import Many, Name, Settings, UserPath
+from viewshift.env.settings import Layout, Servo
 from viewshift.geometry.grid import Disturbance, Starts
-from viewshift.sim.settings import Layout, Render, Resolution, Servo
+from viewshift.render.settings import Render, Resolution
+from viewshift.tasks.catalogue import TaskId
 
 Distance = Annotated[float, Field(gt=0, le=0.5)]
+StepLimit = Annotated[int, Field(ge=1, le=10_000)]
 
 
-class Rollout(Settings):
-    """How an episode runs and when it ends."""
+class Conduct(Settings):
+    """How an episode runs, whatever its length."""
 
     servo: Servo = Servo()
-    max_steps: Annotated[int, Field(ge=1, le=10_000)] = 600
     release_steps: Annotated[int, Field(ge=0, le=1000)] = 40
     lift_m: Distance = 0.02
+
+
+class Rollout(Conduct):
+    """How an episode runs and when it ends."""
+
+    max_steps: StepLimit = 600
 
 
 class Trial(Settings):
     """All that a cell's episodes depend on, apart from the policy and the pose."""
 
+    task: TaskId = TaskId("libero_spatial", 0)
     starts: Starts = "test"
+    first_start: int | None = None
+    fixture_seed: int = 0
     episodes: int = 1
     disturbance: Disturbance = Disturbance()
     layout: Layout = Layout()

@@ -5,15 +5,34 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
+from viewshift.common.errors import BadValue
 
 
 @dataclass(frozen=True, eq=False)
 class Camera:
-    """A camera in the world frame. The columns of `axes` are its right, up and backward axes."""
+    """A pinhole camera in the world frame.
+
+    Attributes:
+        position: (3,) in metres.
+        axes: A (3, 3) rotation, whose columns are the camera's right, up and backward axes.
+        fovy_deg: The field of view, from the frame's top to its bottom.
+    """
 
     position: FloatArray
     axes: FloatArray
     fovy_deg: float = 45.0
+
+    def checked(self) -> "Camera":
+        """Return the camera with arrays of its own, or refuse one that a user has written wrong."""
+        position, axes = np.array(self.position, float), np.array(self.axes, float)
+        if position.shape != (3,) or not np.isfinite(position).all():
+            raise BadValue(f"a camera's position must be 3 finite numbers, and is {position}")
+        square = axes.shape == (3, 3) and np.allclose(axes.T @ axes, np.eye(3), atol=1e-2)
+        if not square or np.linalg.det(axes) < 0:
+            raise BadValue(f"a camera's axes must be a (3, 3) rotation, and are {axes.tolist()}")
+        if not 1 <= self.fovy_deg < 180:
+            raise BadValue(f"fovy_deg must be from 1 to below 180, and is {self.fovy_deg}")
+        return Camera(position, axes, self.fovy_deg)
 
     def intrinsics(self, resolution: int) -> FloatArray:
         """Return the (3, 3) OpenCV matrix: pixel centres lie on whole numbers."""
@@ -44,6 +63,12 @@ def rotation(axis: FloatArray, angle_deg: float) -> FloatArray:
     cross, angle = np.cross(np.eye(3), axis), np.radians(angle_deg)
     matrix: FloatArray = np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
     return matrix
+
+
+def random_direction(rng: np.random.Generator, dimensions: int) -> FloatArray:
+    """Return a unit vector."""
+    vector = rng.normal(size=dimensions)
+    return vector / np.linalg.norm(vector)
 
 
 def transform(points: FloatArray, matrix: FloatArray) -> FloatArray:

@@ -3,10 +3,11 @@
 import itertools
 import math
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
+from typing_extensions import Self
 
 from viewshift.common.seeds import stream
 from viewshift.common.settings import Many, Settings
@@ -57,14 +58,27 @@ class Disturbance(Settings):
     nudge_m: Annotated[float, Field(ge=0, le=0.1)] = 0.0
 
 
+def _all_or_count(given: Any) -> Any:
+    if given is True or str(given).lower() == "all":
+        return "all"
+    if given is not None and not (str(given).isdigit() and int(given) > 0):
+        raise ValueError(f'write "all" or a number of cameras a task, not "{given}"')
+    return given
+
+
 class Grid(Settings):
-    """Every combination of values in each set of `axes`, the listed `poses`, and `random` ones."""
+    """Every combination of values in each set of `axes`, the listed `poses`, and `random` ones.
+
+    Or, with `libero_plus`, that many of the cameras that LIBERO-Plus has for each task.
+    """
 
     axes: Many[Axes] = ()
     poses: Many[Pose] = ()
     random: Sample | None = None
+    libero_plus: Annotated[int | Literal["all"] | None, BeforeValidator(_all_or_count)] = None
     episodes: Annotated[int, Field(ge=1, le=1000)] = 1
     starts: Starts = "test"
+    first_start: Annotated[int, Field(ge=0)] | None = None
     disturbance: Disturbance = Disturbance()
 
     @cached_property
@@ -78,6 +92,12 @@ class Grid(Settings):
     def _has_distinct_cells(self) -> Self:
         count = sum(math.prod(map(len, axes.values())) for axes in self.axes if axes)
         count += len(self.poses) + (self.random.count if self.random else 0)
+        if self.first_start is not None and self.starts != "libero":
+            raise ValueError("first_start goes with starts: libero")
+        if self.libero_plus:
+            if count:
+                raise ValueError("a grid with LIBERO-Plus's cameras takes no others")
+            return self
         if not 1 <= count <= MAX_CELLS:
             raise ValueError(f"a grid needs 1 to {MAX_CELLS} cells, and this one has {count}")
         if len(self.cells) < count:

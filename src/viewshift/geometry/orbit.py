@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
-from viewshift.geometry.pose import STOCK, Pose
+from viewshift.geometry.arena import Arena
+from viewshift.geometry.pose import Pose
 
 Region = Literal["seen", "between", "outside"]
 # Cameras this close are one, typed to a different number of decimals.
@@ -27,30 +28,30 @@ class Orbit(NamedTuple):
     roll_deg: float
 
 
-def orbit(pose: Pose) -> Orbit:
+def orbit(pose: Pose, arena: Arena) -> Orbit:
     """Return a pose's orbit: as written if it has no other moves, else to 0.1° and 0.1 mm."""
     if pose.model_dump(exclude_defaults=True).keys() <= set(Orbit._fields):
         return Orbit(*(getattr(pose, name) for name in Orbit._fields))
-    camera = pose.camera()
-    x, y, z = camera.axes[:, 2] @ STOCK.axes
+    camera = pose.camera(arena)
+    x, y, z = camera.axes[:, 2] @ arena.camera.axes
     theta, phi = np.degrees([np.arctan2(np.hypot(x, y), z), np.arctan2(y, -x)])
-    orbited = Pose.model_construct(theta_deg=theta, phi_deg=phi).camera()
+    orbited = Pose.model_construct(theta_deg=theta, phi_deg=phi).camera(arena)
     dx, dy, back = ((camera.position - orbited.position) @ orbited.axes).round(4)
     right, up, _ = camera.axes[:, 0] @ orbited.axes
     theta, phi, roll = np.round([theta, phi, np.degrees(np.arctan2(up, right))], 1)
     return Orbit(*(float(value) + 0.0 for value in (theta, phi % 360, dx, dy, -back, roll)))
 
 
-def coordinates(pose: Pose) -> FloatArray:
+def coordinates(pose: Pose, arena: Arena) -> FloatArray:
     """Return θ, θ cos φ, θ sin φ, roll, dx, dy and dz. They are the same for the same camera."""
-    theta, phi, dx, dy, dz, roll = orbit(pose)
+    theta, phi, dx, dy, dz, roll = orbit(pose, arena)
     sideways, upwards = theta * np.cos(np.radians(phi)), theta * np.sin(np.radians(phi))
     return np.array([theta, sideways, upwards, (roll + 180) % 360 - 180, dx, dy, dz])
 
 
-def regions(poses: Sequence[Pose], trained_at: Sequence[Pose]) -> list[Region]:
+def regions(poses: Sequence[Pose], trained_at: Sequence[Pose], arena: Arena) -> list[Region]:
     """Say where each camera lies: at a training camera, within their ranges, or beyond."""
-    trained = np.array([coordinates(pose) for pose in trained_at])
+    trained = np.array([coordinates(pose, arena) for pose in trained_at])
     slack = np.repeat([_SAME_DEG, _SAME_M], [4, 3])
 
     def region(values: FloatArray) -> Region:
@@ -59,4 +60,4 @@ def regions(poses: Sequence[Pose], trained_at: Sequence[Pose]) -> list[Region]:
         low, high = trained.min(axis=0) - slack, trained.max(axis=0) + slack
         return "between" if ((low < values) & (values < high)).all() else "outside"
 
-    return [region(coordinates(pose)) for pose in poses]
+    return [region(coordinates(pose, arena)) for pose in poses]

@@ -1,24 +1,16 @@
-"""A camera pose, as a set of moves away from LIBERO's stock `agentview` camera."""
+"""A camera pose, as a set of moves away from a task's stock `agentview` camera."""
 
 from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
 from viewshift.common.settings import Settings
+from viewshift.geometry.arena import Arena
 from viewshift.geometry.camera import Camera, look_at, rotation
 
-TABLE_HEIGHT_M = 0.90
-TABLE_FAR_EDGE_M = -0.50
 _PLUS_CENTRE = np.array([0, 0, 0.8])
-_STOCK_POSITION = np.array([0.6586131746834771, 0.0, 1.6103500240372424])
-_STOCK_TILT_RAD = 2 * np.arctan2(0.3048498, 0.6380177736282349)
-PIVOT = _STOCK_POSITION - (_STOCK_POSITION[2] - TABLE_HEIGHT_M) * np.array(
-    [np.tan(_STOCK_TILT_RAD), 0, 1]
-)
-"""Where the stock optical axis meets the table."""
-STOCK = look_at(_STOCK_POSITION, PIVOT)
 
 # Rounding makes a pose equal to what its name says; adding zero turns -0.0 into 0.0.
 Amount = Annotated[float, AfterValidator(lambda value: round(value, 4) + 0.0)]
@@ -32,6 +24,7 @@ _NAMED_TOGETHER = (
     ("elevation_deg", "azimuth_deg"),
     ("distance_scale",),
     ("pan_deg", "tilt_deg"),
+    ("pitch_deg",),
     ("roll_deg",),
 )
 PLACEMENT = "cam_x", "cam_y", "cam_z", "quat_w", "quat_x", "quat_y", "quat_z"
@@ -39,7 +32,19 @@ PLACEMENT = "cam_x", "cam_y", "cam_z", "quat_w", "quat_x", "quat_y", "quat_z"
 
 
 class Pose(Settings):
-    """An orbit about the pivot, a shift along the camera's own axes, then LIBERO-Plus's moves."""
+    """Moves away from a task's stock camera, in metres and degrees. They apply in this order.
+
+    Attributes:
+        theta_deg, phi_deg: An orbit by θ about the point where the optical axis meets the work
+            surface, re-aimed at it. φ = 0 goes left, and 90 up.
+        dx_m, dy_m, dz_m: A shift right, up and forward.
+        elevation_deg, azimuth_deg: A swing up about the y-parallel axis through (0, 0, 0.8), and
+            then about the world's z axis.
+        distance_scale: A factor on the distance from (0, 0, 0.8).
+        pan_deg, tilt_deg: Turns in place, left and up.
+        pitch_deg: LIBERO-Plus's turn in place, downwards about the world's y axis.
+        roll_deg: A turn about the optical axis, anticlockwise as seen from behind.
+    """
 
     theta_deg: Annotated[Amount, Field(ge=0, le=90)] = 0.0
     phi_deg: Degrees = 0.0
@@ -51,15 +56,16 @@ class Pose(Settings):
     distance_scale: Annotated[Amount, Field(ge=0.2, le=5)] = 1.0
     pan_deg: Degrees = 0.0
     tilt_deg: Degrees = 0.0
+    pitch_deg: Degrees = 0.0
     roll_deg: Degrees = 0.0
 
     @classmethod
-    def of(cls, camera: Camera) -> Self:
+    def of(cls, camera: Camera, arena: Arena) -> Self:
         """Return the shift and the turns in place that bring the stock camera to `camera`."""
-        dx, dy, back = (camera.position - STOCK.position) @ STOCK.axes
+        dx, dy, back = (camera.position - arena.camera.position) @ arena.camera.axes
         x, y, z = camera.axes[:, 2]
-        pan, tilt = np.degrees([np.arctan2(y, x), np.arctan2(np.hypot(x, y), z) - _STOCK_TILT_RAD])
-        level = cls.model_construct(pan_deg=pan, tilt_deg=tilt).camera()
+        pan, tilt = np.degrees([np.arctan2(y, x), np.arctan2(np.hypot(x, y), z) - arena.tilt_rad])
+        level = cls.model_construct(pan_deg=pan, tilt_deg=tilt).camera(arena)
         right, up, _ = camera.axes[:, 0] @ level.axes
         roll = np.degrees(np.arctan2(up, right))
         return cls(dx_m=dx, dy_m=dy, dz_m=-back, pan_deg=pan, tilt_deg=tilt, roll_deg=roll)
@@ -72,16 +78,22 @@ class Pose(Settings):
         parts = [f"{k.split('_')[0]}{getattr(self, k):.8g}" for keys in moves for k in keys]
         return "_".join(parts) or "stock"
 
-    def camera(self) -> Camera:
-        """Return the camera at this pose."""
-        return self._camera
+    def camera(self, arena: Arena) -> Camera:
+        """Return the camera at this pose in a room."""
+        if arena not in self._cameras:
+            self._cameras[arena] = self._camera(arena)
+        return self._cameras[arena]
 
     @cached_property
-    def _camera(self) -> Camera:
+    def _cameras(self) -> dict[Arena, Camera]:
+        return {}
+
+    def _camera(self, arena: Arena) -> Camera:
+        stock, pivot = arena.camera, arena.pivot
         theta, phi = np.radians([self.theta_deg, self.phi_deg])
         direction = [-np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)]
-        distance = np.linalg.norm(STOCK.position - PIVOT)
-        orbited = look_at(PIVOT + distance * (STOCK.axes @ direction), PIVOT)
+        distance = np.linalg.norm(stock.position - pivot)
+        orbited = look_at(pivot + distance * (stock.axes @ direction), pivot)
         shift = orbited.axes @ [self.dx_m, self.dy_m, -self.dz_m]
         position, axes = orbited.position + shift, orbited.axes
         _, y, z = np.eye(3)
@@ -91,16 +103,12 @@ class Pose(Settings):
             axes = swing @ axes
         if self.pan_deg or self.tilt_deg:
             axes = rotation(z, self.pan_deg) @ rotation(axes[:, 0], self.tilt_deg) @ axes
+        if self.pitch_deg:
+            axes = rotation(y, -self.pitch_deg) @ axes
         if self.roll_deg:
             axes = rotation(axes[:, 2], self.roll_deg) @ axes
         return Camera(position, axes)
 
-    @model_validator(mode="after")
-    def _above_the_table(self) -> Self:
-        height = self.camera().position[2]
-        if height < TABLE_HEIGHT_M + 0.02:
-            raise ValueError(
-                f"camera {self.name} is inside or below the table: "
-                f"its height is {height:.2f} m and the table top's {TABLE_HEIGHT_M:.2f} m"
-            )
-        return self
+
+class PlacedPose(Pose):
+    """A pose that was given as a position in one room, and so means nothing in another."""

@@ -15,7 +15,11 @@ SOURCE_ROOT = Path(__file__).parents[2]
 Roots = tuple[tuple[Path, str], ...]
 """Folders to look for modules in, each with the prefix that their names must have."""
 _OURS = ((SOURCE_ROOT, "viewshift."),)
-_OUR_FOLDERS = SOURCE_ROOT / "viewshift", SOURCE_ROOT.parent / "workflow"
+_OUR_FOLDERS = (
+    SOURCE_ROOT / "viewshift",
+    SOURCE_ROOT.parent / "workflow",
+    SOURCE_ROOT.parent / "paper",
+)
 
 PLUMBING = (
     "common.arrays",
@@ -28,12 +32,14 @@ PLUMBING = (
     "common.store",
     "data.hdf5",
     "evaluate.journal",
-    "sim.assets",
+    "tasks.assets",
+    "tasks.cache",
+    "tasks.download",
 )
 """Modules that fetch, lock, store or report, and so can't change a number."""
 _PLUMBING_FILES = {SOURCE_ROOT / "viewshift" / f"{m.replace('.', '/')}.py" for m in PLUMBING}
 
-_SAY = {"print": 0, "progress": 1, "ValueError": 0, "ViewshiftError": 0}
+_SAY = {"BadValue": 0, "print": 0, "progress": 1, "ValueError": 0, "ViewshiftError": 0}
 """What only tells the user something, and how many of its arguments count all the same."""
 
 PACKAGES = {
@@ -145,7 +151,7 @@ def user_fingerprint(reference: str) -> dict[str, object]:
 @cache
 def fingerprint(script: Path) -> dict[str, object]:
     """Return a hash of the code that `script` runs, and the versions of its packages."""
-    return _fingerprint(imported_files(script))
+    return _fingerprint(imported_files(script, roots=(*_OURS, (script.parent, ""))))
 
 
 @cache

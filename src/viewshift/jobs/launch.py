@@ -95,6 +95,7 @@ def _run(order: Json, slot: Slot, provenance: Json, manifests: list[Json]) -> di
     for version in slot.versions():
         _forget_bytecode(map(Path, version.job.get("imports", ())))
     sys.argv = [str(script)]
+    sys.path.append(str(script.parent))
     main = runpy.run_path(str(script))["main"]
     edited = installation(script) != order["installation"]
     if edited and fingerprint(script)["code"] != recipe["code"]:

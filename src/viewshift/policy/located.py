@@ -5,11 +5,11 @@ from typing import Any
 import torch
 from torch.nn import functional
 
+from viewshift.data.rim import BASE_X_M, OVERSHOOT_M, REACH_M
 from viewshift.policy.base import OPEN_WIDTH_M, Policy, mlp
 from viewshift.policy.locator import EVENTS, Locator
 from viewshift.policy.settings import Network
 from viewshift.policy.tensors import Tensors
-from viewshift.sim.rim import BASE_X_M, OVERSHOOT_M, REACH_M
 
 _REACH_M = 0.1
 _TARGETS_PER_LOOK = 2

@@ -5,7 +5,7 @@ from torch import nn
 from torch.nn import functional
 
 from viewshift.common.errors import ViewshiftError
-from viewshift.geometry.pose import TABLE_HEIGHT_M
+from viewshift.geometry.arena import TABLETOP
 from viewshift.policy.backbone import Backbone
 from viewshift.policy.planes import adjugate, project, square_to_quad
 from viewshift.policy.tensors import Tensors
@@ -15,7 +15,7 @@ _STRIDES = 8, 16
 _FEATURES = 64
 _SUMMARY_SIDE, _SUMMARY_FEATURES = 7, 32
 _MARGIN_M = 0.10
-_FLAT_HEIGHT_M = TABLE_HEIGHT_M + 0.01
+_FLAT_HEIGHT_M = TABLETOP.surface_m + 0.01
 _OFFSET_SCALE_M = 0.3
 _LABEL_WIDTH_CELLS = 0.6
 

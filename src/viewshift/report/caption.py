@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 
 from viewshift.common.store import Json
+from viewshift.env.settings import Layout
 from viewshift.evaluate.settings import Rollout, Trial
 from viewshift.report.comparison import Comparison
 from viewshift.report.text import PRINTABLE
 from viewshift.report.wording import listed
-from viewshift.sim.settings import Layout
+from viewshift.tasks.catalogue import in_order, list_tasks
 
 Fact = Callable[[Json], str | None]
 """Words for one thing about an episodes file, from its manifest; None where it does not apply."""
@@ -26,12 +27,12 @@ def caption(comparison: Comparison, default: str) -> str:
     facts += _by_row(comparison, _training) + _by_row(comparison, _replanning)
     seeds = records.groupby("model").seed.agg(lambda seeds: ", ".join(map(str, sorted(set(seeds)))))
     facts += _sentences(comparison, {model: {f"seeds: {text}"} for model, text in seeds.items()})
+    facts.append(_tasks(comparison))
     if table.kind != "standard":
-        facts.append(f"Task {listed(records.task)}.")
         facts += [_grid(comparison, grid) for grid in table.grid]
-    if "libero" in set(records.get("starts", ())) and table.kind == "standard":
-        facts.append("LIBERO's stored starts.")
-    facts += _by_row(comparison, _limits)
+    elif "libero" in set(records.get("starts", ())):
+        facts.append(f"{_stored_starts(next(iter(comparison.manifests.values())))}.")
+    facts += _sentences(comparison, dict.fromkeys(table.rows, {_limits(comparison)}))
     if len({name for m in comparison.manifests.values() for name in _drivers(m)}) > 1:
         facts += ["The OpenGL drivers differ.", *_by_row(comparison, _rendering)]
     return " ".join(facts + ["Controls stand apart, at the bottom."] * bool(table.controls))
@@ -39,7 +40,7 @@ def caption(comparison: Comparison, default: str) -> str:
 
 def _by_row(comparison: Comparison, fact: Fact) -> list[str]:
     texts: dict[str, set[str]] = {}
-    for (model, _, _), manifest in comparison.manifests.items():
+    for (model, *_), manifest in comparison.manifests.items():
         if text := fact(manifest):
             texts.setdefault(model, set()).add(text)
     return _sentences(comparison, texts)
@@ -58,20 +59,23 @@ def _sentences(comparison: Comparison, texts: dict[str, set[str]]) -> list[str]:
     ]
 
 
-def _steps(manifest: Json, kind: str) -> Json:
-    """Return the settings of the step of that kind that went into an episodes file."""
-    [settings] = (
-        step["settings"]
-        for step in manifest["provenance"]["lineage"].values()
-        if step["kind"] == kind
-    )
-    return dict(settings)
+def _steps(manifest: Json, kind: str) -> list[Json]:
+    """Return the settings of the steps of that kind that went into an episodes file."""
+    steps = manifest["provenance"]["lineage"].values()
+    return [step["settings"] for step in steps if step["kind"] == kind]
+
+
+def _trials(manifest: Json) -> list[Trial]:
+    """Return the settings of the episodes of each suite. They differ in their step limits alone."""
+    # The first release had a trial's settings at the top level.
+    return [
+        Trial(**settings.get("trial", {k: v for k, v in settings.items() if k != "poses"}))
+        for settings in _steps(manifest, "rollouts")
+    ]
 
 
 def _trial(manifest: Json) -> Trial:
-    settings = _steps(manifest, "rollouts")
-    # The first release had a trial's settings at the top level.
-    return Trial(**settings.get("trial", {k: v for k, v in settings.items() if k != "poses"}))
+    return _trials(manifest)[0]
 
 
 def _policy(manifest: Json) -> Json:
@@ -94,39 +98,70 @@ def _origin(manifest: Json) -> str:
 def _training(manifest: Json) -> str | None:
     if "step" not in (policy := _policy(manifest)):
         return None
-    batch = _steps(manifest, "weights")["training"]["batch_size"]
+    batch = _steps(manifest, "weights")[0]["training"]["batch_size"]
     return f"trained for {policy['step']:,} steps of {batch} samples"
 
 
 def _replanning(manifest: Json) -> str | None:
-    steps = _steps(manifest, "rollouts").get("replan_steps")
+    steps = _steps(manifest, "rollouts")[0].get("replan_steps")
     return steps and f"queried again after {steps} actions or targets"
+
+
+def _tasks(comparison: Comparison) -> str:
+    tasks = in_order(set(comparison.records.task_id))
+    if len(tasks) == 1:
+        return f"Task {str(tasks[0]).removeprefix('libero_spatial/')}."
+    parts = []
+    for suite in dict.fromkeys(task.suite for task in tasks):
+        own = [task for task in tasks if task.suite == suite]
+        numbers = ", ".join(str(task.number) for task in own)
+        parts.append(f"all of {suite}" if own == list_tasks(suite) else f"{suite} {numbers}")
+    return f"{len(tasks)} tasks: {'; '.join(parts)}."
+
+
+def _stored_starts(manifest: Json) -> str:
+    trial, text = _trial(manifest), "LIBERO's stored starts"
+    if trial.first_start is not None:
+        text = f"{text[:-1]} {trial.first_start}{' onwards' * (trial.episodes > 1)}"
+    seeded = "fixture_seed" in trial.model_fields_set
+    return text + f", with the fixtures of its seed {trial.fixture_seed}" * seeded
 
 
 def _grid(comparison: Comparison, grid: str) -> str:
     part = comparison.records[comparison.records.grid == grid]
-    trial = next(_trial(m) for (_, _, name), m in comparison.manifests.items() if name == grid)
-    cells, upset = part.cell.nunique(), trial.disturbance
-    facts = [f"{cells} cell{'s' * (cells > 1)}"]
+    manifest = next(m for (_, _, name, _), m in comparison.manifests.items() if name == grid)
+    trial, cells = _trial(manifest), part.cell.nunique()
+    upset, facts = trial.disturbance, [f"{cells} cell{'s' * (cells > 1)}"]
+    if "plus_id" in part and part.plus_id.notna().all():
+        cameras = len(part.drop_duplicates(["suite", "plus_id"]))
+        facts = [f"{cameras} of LIBERO-Plus's cameras, each on its own task"]
     facts.append(f"{listed(part.groupby('model').size())} episodes a model")
     facts += ["validation starts"] * (trial.starts == "validation")
-    facts += ["LIBERO's stored starts"] * (trial.starts == "libero")
-    facts += [f"the bowl nudged by {100 * upset.nudge_m:g} cm"] * bool(upset.nudge_m)
+    facts += [_stored_starts(manifest)] * (trial.starts == "libero")
+    facts += [f"the object nudged by {100 * upset.nudge_m:g} cm"] * bool(upset.nudge_m)
     if upset.calibration_error_m or upset.calibration_error_deg:
         errors = f"{100 * upset.calibration_error_m:g} cm and {upset.calibration_error_deg:g}°"
         facts.append(f"calibration off by {errors}")
     return f"Grid {grid}: {', '.join(facts)}."
 
 
-def _limits(manifest: Json) -> str:
-    trial = _trial(manifest)
+def _limits(comparison: Comparison) -> str:
+    trials = [trial for manifest in comparison.manifests.values() for trial in _trials(manifest)]
+    trial, steps = trials[0], {(each.task, each.rollout.max_steps) for each in trials}
+    by_suite = {
+        task.suite: listed(limit for other, limit in steps if other.suite == task.suite)
+        for task in in_order(task for task, _ in steps)
+    }
+    limits = f"{by_suite[trial.task.suite]} steps an episode"
+    if len(set(by_suite.values())) > 1:
+        limits = ", ".join(f"{limit} steps in {suite}" for suite, limit in by_suite.items())
     changed = [
         *_changes(
             "rollout", trial.rollout.model_dump(exclude={"max_steps"}), Rollout().model_dump()
         ),
         *_changes("layout", trial.layout.model_dump(exclude={"scatter"}), Layout().model_dump()),
     ]
-    return ", ".join([f"at most {trial.rollout.max_steps} steps an episode", *changed])
+    return ", ".join([f"at most {limits}", *changed])
 
 
 def _changes(name: str, given: Json, defaults: Json) -> Iterable[str]:

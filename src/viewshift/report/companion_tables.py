@@ -4,7 +4,7 @@ import itertools
 
 import pandas as pd
 
-from viewshift.evaluate.failures import FAILURES
+from viewshift.evaluate.failures import FAILURES, UNFINISHED
 from viewshift.report.comparison import Comparison, compared, outcomes
 from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import fisher, rate_interval
@@ -134,11 +134,12 @@ def pairs(comparison: Comparison) -> Sheet:
 
 def failures(comparison: Comparison) -> Sheet:
     """Return the count of each failure mode, by model and by part of the grid."""
-    blocks, numbers = [], []
+    others = bool((comparison.records.failure == UNFINISHED).any())
+    modes, blocks, numbers = [*FAILURES, *[UNFINISHED] * others], [], []
     for model, records in comparison.rows():
         block: list[list[str]] = []
         for name, part in ({"all": records} | _parts(comparison, records)).items():
-            counts = [(part.failure == failure).sum() for failure in FAILURES]
+            counts = [(part.failure == failure).sum() for failure in modes]
             error_m = part.grasp_error_m[part.outcome == "miss"].median()
             numbers.append((model, name, len(part), *counts, error_m))
             if name == "all" or any(counts):
@@ -151,9 +152,11 @@ def failures(comparison: Comparison) -> Sheet:
         "Failures by mode. Misses: the gripper stayed open; closed off target; drifted off the "
         "target on approach; closed early; slipped. After a grasp: dropped; misplaced; held to the "
         "end. Error is the misses' median distance from predicted to right grasp, in cm. Parts of "
-        "the grid without a failure are left out.",
-        ["Model", "Cells", "Episodes", *FAILURE_HEADINGS, "Error"],
+        "the grid without a failure are left out."
+        + " Other counts the failures at goals that are not to move one object."
+        * others,
+        ["Model", "Cells", "Episodes", *FAILURE_HEADINGS, *["Other"] * others, "Error"],
         blocks,
-        pd.DataFrame(numbers, columns=["model", "cells", "episodes", *FAILURES, "miss_error_m"]),
+        pd.DataFrame(numbers, columns=["model", "cells", "episodes", *modes, "miss_error_m"]),
         text_columns=2,
     )

@@ -9,41 +9,53 @@ from viewshift.common.arrays import BoolArray, IntArray
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import EPISODES
 from viewshift.common.store import Json
+from viewshift.geometry.arena import Arena
 from viewshift.geometry.orbit import coordinates, orbit
 from viewshift.geometry.pose import Pose
 from viewshift.report.settings import Subject
 from viewshift.report.statistics import Design, Paired, paired
+from viewshift.tasks.catalogue import TaskId
 
 _TEXT_COLUMNS = ["model", "layout", "grid", "cell", "start_id", "failure"]
 _PLACES = "theta_deg", "phi_deg", "dx_m", "dy_m"
 
 
 def read_records(path: Path) -> pd.DataFrame:
-    """Return an episodes file, plus the columns `place`, `grasp_plus`, `camera`, `off_orbit`.
-
-    θ, φ, dx and dy become those of each camera's orbit, so they don't depend on how it was written.
-    """
+    """Return an episodes file, plus `task_id`, `place`, `grasp_plus` and `_camera`'s columns."""
     records = pd.read_csv(
         path,
         dtype=dict.fromkeys(_TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values={"grasp_error_m": [""]},
     )
+    # Files stored before there were these columns are of this task.
+    records = records.assign(
+        suite=records.get("suite", "libero_spatial"), task=records.get("task", 0)
+    )
+    tasks = list(map(TaskId, records.suite, records.task))
     moves = records.drop_duplicates("cell").set_index("cell").filter(Pose.model_fields)
     poses = {cell: Pose(**row) for cell, row in moves.to_dict("index").items()}
-    orbits = pd.DataFrame([orbit(pose) for pose in poses.values()], index=list(poses))
-    cameras = {cell: str(list(coordinates(pose).round(3) + 0.0)) for cell, pose in poses.items()}
+    views = [(cell, task.arena) for cell, task in zip(records.cell, tasks, strict=True)]
+    cameras = {(cell, arena): _camera(poses[cell], arena) for cell, arena in set(views)}
     return records.assign(
-        **{name: records.cell.map(orbits[name]) for name in _PLACES},
-        off_orbit=records.cell.map(
-            (orbits[["dx_m", "dy_m", "dz_m", "roll_deg"]].abs() > [0.01, 0.01, 0.01, 1]).any(axis=1)
-        ),
-        camera=records.cell.map(cameras),
-        # The first release had only task 0, and no column for it.
-        task=records.get("task", 0),
+        **pd.DataFrame([cameras[view] for view in views]),
+        task_id=pd.Series(tasks, dtype=object),
         place=records.outcome == "place",
         grasp_plus=records.outcome != "miss",
     )
+
+
+def _camera(pose: Pose, arena: Arena) -> Json:
+    """Return θ, φ, dx and dy of a camera's orbit, which don't depend on how it was written.
+
+    `camera` is the same for the same camera, and `changed` has the parameters as written.
+    """
+    own = orbit(pose, arena)
+    return {name: getattr(own, name) for name in _PLACES} | {
+        "off_orbit": max(map(abs, (own.dx_m, own.dy_m, own.dz_m))) > 0.01 or abs(own.roll_deg) > 1,
+        "camera": str(list(coordinates(pose, arena).round(3) + 0.0)),
+        "changed": frozenset(pose.model_dump(exclude_defaults=True)),
+    }
 
 
 def design(records: pd.DataFrame) -> Design:
@@ -53,7 +65,7 @@ def design(records: pd.DataFrame) -> Design:
         numbers: IntArray = records.groupby(list(columns)).ngroup().to_numpy()
         return numbers
 
-    return Design(numbered("seed"), numbered("camera"), numbered("task", "start_id"))
+    return Design(numbered("seed"), numbered("camera"), numbered("suite", "task", "start_id"))
 
 
 def outcomes(records: pd.DataFrame, measure: str) -> tuple[BoolArray, Design]:
@@ -63,7 +75,7 @@ def outcomes(records: pd.DataFrame, measure: str) -> tuple[BoolArray, Design]:
 
 def compared(first: pd.DataFrame, second: pd.DataFrame, measure: str) -> Paired | None:
     """Compare two models on the episodes and seeds that both have, if there are any."""
-    keys = ["seed", "grid", "cell", "episode"]
+    keys = ["seed", "grid", "suite", "task", "cell", "episode"]
     both = first.merge(second[[*keys, measure]], on=keys, suffixes=("", "_other"))
     if both.empty:
         return None
@@ -75,14 +87,16 @@ class Comparison:
 
     def __init__(self, subject: Subject, files: Sequence[Path]) -> None:
         self.name, self.table, self.labels = subject.name, subject.table, subject.labels
-        self.manifests: dict[tuple[str, int, str], Json] = {}
+        self.manifests: dict[tuple[str, int, str, TaskId], Json] = {}
+        """By model, seed, grid, and the file's first task."""
         parts = []
-        first: dict[str, tuple[Path, pd.Series]] = {}
+        first: dict[tuple[str, TaskId], tuple[Path, pd.Series]] = {}
         policies: dict[tuple[str, int], tuple[Path, str]] = {}
         for file in files:
             manifest, records = EPISODES.check(file), read_records(file)
             parts.append(records)
-            other, starts = first.setdefault(records.grid[0], (file, records.start_id))
+            grid, task = records.grid[0], records.task_id[0]
+            other, starts = first.setdefault((grid, task), (file, records.start_id))
             if not records.start_id.equals(starts):
                 raise ViewshiftError(f"{file} and {other} do not share their starts")
             model, seed = records.model[0], int(records.seed[0])
@@ -90,7 +104,7 @@ class Comparison:
             other, expected = policies.setdefault((model, seed), (file, checksum))
             if checksum != expected:
                 raise ViewshiftError(f"{file} and {other} come from different policies. Run again.")
-            self.manifests[model, seed, records.grid[0]] = manifest
+            self.manifests[model, seed, grid, task] = manifest
         self.records = pd.concat(parts, ignore_index=True)
         self.measure = "grasp_plus" if self.table.kind == "translation" else "place"
         """The column that the paper scores this kind of grid by."""
@@ -103,7 +117,7 @@ class Comparison:
 
     def policies(self, model: str) -> list[Json]:
         """Return what each seed's policy says about itself."""
-        by_seed = {seed: m for (name, seed, _), m in self.manifests.items() if name == model}
+        by_seed = {seed: m for (name, seed, *_), m in self.manifests.items() if name == model}
         return [manifest["about"]["policy"]["about"] for manifest in by_seed.values()]
 
     def trained(self) -> list[str]:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from viewshift.evaluate.failures import FAILURES
+from viewshift.evaluate.failures import FAILURES, UNFINISHED
 from viewshift.report import style
 from viewshift.report.comparison import Comparison, outcomes
 from viewshift.report.statistics import rate_interval
@@ -23,7 +23,7 @@ def _rate_and_errors(records: pd.DataFrame, measure: str) -> tuple[float, float,
 def _rates_along(
     comparison: Comparison, column: str, ticks: dict[Any, tuple[float, str]], title: str
 ) -> Figure:
-    """Draw the rate of placing for each value of `column`, at its place and label in `ticks`."""
+    """Draw the rate of success for each value of `column`, at its place and label in `ticks`."""
     canvas, lines = style.figure(0.45), style.model_lines(comparison)
     panel = canvas.subplots()
     places, labels = zip(*ticks.values(), strict=True)
@@ -33,20 +33,20 @@ def _rates_along(
         rates, *errors = np.transpose(points)
         panel.errorbar(np.add(places, nudge), rates, errors, elinewidth=0.6, **lines[model])
     panel.set_xticks(places, labels)
-    panel.set(xlabel=title, ylabel="episodes placed, with 95% interval", ylim=(-0.03, 1.03))
+    panel.set(xlabel=title, ylabel="episodes that succeed, with 95% interval", ylim=(-0.03, 1.03))
     panel.yaxis.set_major_formatter(PercentFormatter(1))
     style.model_legend(canvas, comparison, comparison.table.rows)
     return canvas
 
 
 def theta(comparison: Comparison) -> Figure:
-    """Draw the rate of placing against θ."""
+    """Draw the rate of success against θ."""
     labels = theta_labels(comparison.records.theta_deg)
     return _rates_along(comparison, "theta_deg", {v: (v, text) for v, text in labels.items()}, "θ")
 
 
 def calibration(comparison: Comparison) -> Figure:
-    """Draw the rate of placing against each grid's error of calibration."""
+    """Draw the rate of success against each grid's error of calibration."""
     ticks = {
         g: (float(i), grid_heading(comparison, g)) for i, g in enumerate(comparison.table.grid)
     }
@@ -93,12 +93,14 @@ def failures(comparison: Comparison) -> Figure:
     """Draw the share of episodes that end in each failure mode, by θ or by region."""
     canvas, axes = style.panels(comparison, height=1.3, ylim=(0, 1))
     colours = dict(zip(FAILURES, style.PALETTE, strict=True))
+    if (comparison.records.failure == UNFINISHED).any():
+        colours[UNFINISHED] = style.GREY
     rotation = comparison.table.kind == "rotation"
     for model, records in comparison.rows():
         parts = records.theta_deg if rotation else records.region
         shares = pd.crosstab(parts, records.failure, normalize="index")
         order = shares.index if rotation else ["seen", "between", "outside"]
-        shares = shares.reindex(index=order, columns=FAILURES).fillna(0)
+        shares = shares.reindex(index=order, columns=list(colours)).fillna(0)
         panel = axes[model]
         shares.plot.bar(ax=panel, stacked=True, color=colours, width=0.85, legend=False)
         names = [f"{part:.0f}" if rotation else part for part in shares.index]

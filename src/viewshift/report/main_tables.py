@@ -7,14 +7,19 @@ import pandas as pd
 from viewshift.report.caption import caption
 from viewshift.report.comparison import Comparison
 from viewshift.report.sheet import Bold, Sheet, percent
-from viewshift.report.standard_table import standard_table
 from viewshift.report.summary_table import summary_table
+from viewshift.report.task_tables import moves_table, standard_table
 from viewshift.report.wording import listed, theta_labels
 
 
 def main_table(comparison: Comparison) -> Sheet:
     """Return the table of the comparison's kind."""
-    kinds = {"rotation": _rotation, "translation": _translation, "standard": standard_table}
+    kinds = {
+        "rotation": _rotation,
+        "translation": _translation,
+        "standard": standard_table,
+        "moves": moves_table,
+    }
     return kinds.get(comparison.table.kind, summary_table)(comparison)
 
 
@@ -33,7 +38,7 @@ def _rotation(comparison: Comparison) -> Sheet:
         "†": " † The model was trained at all of this column's poses.",
         "‡": " ‡ The model was trained at some of this column's poses.",
     }
-    text = caption(comparison, "Episodes that place the bowl, by the camera's angle θ.")
+    text = caption(comparison, "Episodes that succeed, by the camera's angle θ.")
     if comparison.records.off_orbit.any():
         text += " A camera that is also shifted or rolled stands under its θ."
     data = pd.DataFrame(numbers, columns=["model", "theta_deg", "place", "episodes"])

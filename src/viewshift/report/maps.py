@@ -43,7 +43,7 @@ def heatmaps(comparison: Comparison) -> Figure:
 
 
 def polar(comparison: Comparison) -> Figure:
-    """Draw each rotation cell's rate of placing, with θ outwards and φ around."""
+    """Draw each rotation cell's rate of success, with θ outwards and φ around."""
     canvas, axes = style.panels(comparison, height=1.15, projection="polar")
     for model, records in comparison.rows():
         # At θ = 0 every φ is the same camera.
@@ -63,9 +63,7 @@ def polar(comparison: Comparison) -> Figure:
             zorder=3,
         )
         polar_frame(panel, cells.theta_deg.max())
-    label = (
-        f"episodes placed; θ = {cells.theta_deg.max():g}° at the outer ring; red rims: trained at"
-    )
+    label = f"success; θ = {cells.theta_deg.max():g}° at the outer ring; red rims: trained at"
     canvas.colorbar(
         dots,
         ax=list(axes.values()),

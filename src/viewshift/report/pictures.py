@@ -1,6 +1,7 @@
 """Figures that show the scene itself."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,18 +12,30 @@ from viewshift.common.progress import progress
 from viewshift.common.seeds import stream
 from viewshift.data.augment import apply_function, scaled_warp, warp_image
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
+from viewshift.geometry.arena import Arena
 from viewshift.geometry.camera import transform
 from viewshift.geometry.orbit import orbit, regions
-from viewshift.geometry.pose import PIVOT, Pose
+from viewshift.geometry.pose import Pose
 from viewshift.geometry.warp import Warp
+from viewshift.render.renderer import Renderer
 from viewshift.report import style
 from viewshift.report.maps import polar_frame
-
-Photographer = Callable[[Pose], Image]
-"""Takes a picture of one state of the scene, at the paper's resolution."""
+from viewshift.tasks.world import WorldState
 
 _SWEEP = (-1.0, -0.5, 0.0, 0.5, 1.0)
 _STRIP = 5
+
+
+@dataclass(frozen=True)
+class Photographer:
+    """Takes pictures of one state of a scene."""
+
+    renderer: Renderer
+    world: WorldState
+    arena: Arena
+
+    def __call__(self, pose: Pose) -> Image:
+        return self.renderer.render(self.world, pose.camera(self.arena))
 
 
 def _show(panel: Axes, image: Image, title: str = "", border: str | None = None) -> None:
@@ -33,8 +46,8 @@ def _show(panel: Axes, image: Image, title: str = "", border: str | None = None)
     panel.spines[:].set(visible=bool(border), color=border, linewidth=2)
 
 
-def _pose_title(pose: Pose) -> str:
-    theta, phi, dx, dy, *_ = orbit(pose)
+def _pose_title(pose: Pose, arena: Arena) -> str:
+    theta, phi, dx, dy, *_ = orbit(pose, arena)
     if theta or pose.phi_deg:
         return f"θ {theta:.0f}°, φ {phi:.0f}°"
     return f"{100 * dx:.3g}, {100 * dy:.3g} cm" if dx or dy else pose.name
@@ -63,22 +76,22 @@ def distribution_overview(
     """Draw the held-out grid as a polar plot, beside frames from training and held-out cameras."""
     canvas = style.figure(0.36)
     left, right = canvas.subfigures(1, 2, squeeze=False, width_ratios=[1, 2.3])[0]
-    where = regions(held_out, training)
+    where = regions(held_out, training, shoot.arena)
     unseen = [pose for pose, region in zip(held_out, where, strict=True) if region != "seen"]
     panel = left.add_subplot(projection="polar")
     groups = (training, "training", style.GREEN, "s"), (unseen, "held out", style.VERMILION, "o")
     for poses, name, colour, marker in groups:
-        orbits = [orbit(pose) for pose in poses]
+        orbits = [orbit(pose, shoot.arena) for pose in poses]
         phi, theta = np.radians([o.phi_deg for o in orbits]), [o.theta_deg for o in orbits]
         panel.scatter(phi, theta, s=10, color=colour, marker=marker, label=name, zorder=3)
-    widest = max(orbit(pose).theta_deg for pose in held_out)
+    widest = max(orbit(pose, shoot.arena).theta_deg for pose in held_out)
     polar_frame(panel, widest)
     panel.set_title(f"φ around, θ outwards to {widest:g}°")
     left.legend(loc="outside lower center", ncols=2, handletextpad=0, columnspacing=0.5)
     for (poses, name, colour, _), line in zip(groups, right.subplots(2, _STRIP), strict=True):
         picks = np.unique(np.linspace(0, len(poses) - 1, min(_STRIP, len(poses))).astype(int))
         for pick, frame in zip(picks, line, strict=False):
-            _show(frame, shoot(poses[pick]), _pose_title(poses[pick]), colour)
+            _show(frame, shoot(poses[pick]), _pose_title(poses[pick], shoot.arena), colour)
         for spare in line[len(picks) :]:
             spare.set_axis_off()
         line[0].set_ylabel(name)
@@ -95,7 +108,8 @@ def crop_vs_translation(shoot: Photographer) -> Figure:
     for lines, key, reach_m in (axes[:2], "dx_m", 0.15), (axes[2:], "dy_m", 0.10):
         for amount, shifted, moved in zip(_SWEEP, *lines, strict=True):
             pose = Pose(**{key: amount * reach_m})
-            seen, stock = (transform(PIVOT, p.camera().matrix(len(frame))) for p in (pose, Pose()))
+            cameras = pose.camera(shoot.arena), shoot.arena.camera
+            seen, stock = (transform(shoot.arena.pivot, c.matrix(len(frame))) for c in cameras)
             du, dv = seen - stock
             matrix = Warp(shift=(du / len(frame), dv / len(frame))).matrix(len(frame))
             pixels = round(du + dv)
@@ -114,5 +128,7 @@ def contact_sheet(shoot: Photographer, grids: Mapping[str, Sequence[Pose]]) -> F
     for part, count, (name, poses) in zip(parts.flat, lines, grids.items(), strict=True):
         part.suptitle(name)
         for index, pose in enumerate(progress(poses, f"views of {name}")):
-            _show(part.add_subplot(count, 8, index + 1), shoot(pose), _pose_title(pose))
+            _show(
+                part.add_subplot(count, 8, index + 1), shoot(pose), _pose_title(pose, shoot.arena)
+            )
     return canvas

@@ -6,21 +6,24 @@ from pydantic import Field, model_validator
 
 from viewshift.common.settings import Many, Name, Settings
 from viewshift.report.text import Caption
+from viewshift.tasks.catalogue import TaskId
+from viewshift.tasks.settings import Tasks
 
 
 class Table(Settings):
     """Models compared on a grid, or in a summary on several. `controls` are set apart below."""
 
-    kind: Literal["rotation", "translation", "summary", "calibration", "standard"]
+    kind: Literal["rotation", "translation", "summary", "calibration", "standard", "moves"]
     grid: Annotated[Many[Name], Field(min_length=1)]
     models: Annotated[Many[Name], Field(min_length=1)]
     controls: Many[Name] = ()
+    tasks: Tasks = ()
     caption: Caption = ""
 
     @property
     def is_summary(self) -> bool:
-        """Return whether the table has a column for each grid, and so no companions."""
-        return self.kind in ("summary", "calibration", "standard")
+        """Return whether the table may have several grids, and so has no detail on one."""
+        return self.kind in ("summary", "calibration", "standard", "moves")
 
     @model_validator(mode="after")
     def _one_grid(self) -> Self:
@@ -48,6 +51,7 @@ PLOTS = {
     "summary": ("training",),
     "calibration": ("calibration",),
     "standard": (),
+    "moves": (),
 }
 """The figures of each kind of table."""
 LOSS_PLOTS = "training", "validation_loss"
@@ -78,10 +82,11 @@ class Pictures(Settings):
 
 
 class Video(Settings):
-    """One recorded episode to replay. The defaults are the grid's last cell and the first seed."""
+    """One recorded episode to replay. By default its last cell, first task and first seed."""
 
     model: Name
     grid: Name
+    task: TaskId | None = None
     cell: str | None = None
     seed: Annotated[int, Field(ge=0)] | None = None
     episode: Annotated[int, Field(ge=0)] = 0

@@ -10,7 +10,7 @@ from viewshift.report.wording import grid_heading
 
 
 def summary_table(comparison: Comparison) -> Sheet:
-    """Return each row's rate of placing on each grid, with what the row needs."""
+    """Return each row's rate of success on each grid, with what the row needs."""
     table, rows, numbers = comparison.table, {}, []
     for model, records in comparison.rows():
         needs = records.needs.iloc[0]
@@ -24,7 +24,7 @@ def summary_table(comparison: Comparison) -> Sheet:
             numbers.append((model, needs, grid, part.place.sum(), len(part), low, high))
     return Sheet(
         comparison.name,
-        caption(comparison, "Episodes that place the bowl, with 95% intervals."),
+        caption(comparison, "Episodes that succeed, with 95% intervals."),
         ["Model", "Needs", *(grid_heading(comparison, grid) for grid in table.grid)],
         [[rows[model] for model in models] for models in (table.models, table.controls)],
         pd.DataFrame(

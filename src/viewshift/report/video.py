@@ -15,7 +15,8 @@ from viewshift.common.store import replacing
 from viewshift.data.settings import PAPER_RESOLUTION
 from viewshift.evaluate.records import Trace
 from viewshift.geometry.camera import Camera, transform
-from viewshift.sim.render import Renderer
+from viewshift.render.renderer import Renderer
+from viewshift.tasks.world import WorldState
 
 STRIDE = 2
 """One frame in this many control steps, played in real time."""
@@ -30,7 +31,7 @@ def episode_frames(renderer: Renderer, trace: Trace, camera: Camera) -> Iterator
     """
     matrix = camera.matrix(renderer.resolution)
     for step in progress(range(1, len(trace.qpos), STRIDE), "video frames"):
-        frame = renderer.render(trace.qpos[step], camera)
+        frame = renderer.render(WorldState(trace.qpos[step], trace.fixtures), camera)
         chunk = trace.targets[np.searchsorted(trace.query_steps, step) - 1]
         pixels = transform(np.vstack([chunk, trace.goal[step]]), matrix)
         *targets, current = pixels.clip(-1e4, 1e4).round().astype(int).tolist()

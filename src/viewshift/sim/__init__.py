@@ -1,1 +1,1 @@
-"""The LIBERO scene: assets, compiler, physics, servo, goal and renderer."""
+"""Stepping a scene: robosuite's controller and MuJoCo's physics."""

@@ -5,10 +5,8 @@ import numpy as np
 
 from viewshift.common.arrays import FloatArray
 from viewshift.geometry.camera import Camera
-from viewshift.sim.kernel import ARM
+from viewshift.sim.buffers import ARM, GRIP_SITE
 
-GRIP_SITE = "gripper0_grip_site"
-_WRIST_BODY = "robot0_right_hand"
 _WRIST_CAMERA = "robot0_eye_in_hand"
 
 
@@ -26,10 +24,6 @@ class Hand:
     def position(self, qpos: FloatArray) -> FloatArray:
         """Return the point between the fingertips."""
         return np.array(self._posed(qpos).site(GRIP_SITE).xpos)
-
-    def quaternion(self, qpos: FloatArray) -> FloatArray:
-        """Return the wrist's orientation as (x, y, z, w), with LIBERO's choice of sign."""
-        return np.array(self._posed(qpos).body(_WRIST_BODY).xquat[[1, 2, 3, 0]])
 
     def camera(self, qpos: FloatArray) -> Camera:
         """Return the wrist camera."""

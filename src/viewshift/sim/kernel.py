@@ -1,11 +1,11 @@
-"""One control step, compiled: robosuite's operational-space law between MuJoCo's half-steps.
+"""One control step, compiled: robosuite's operational-space law between MuJoCo's stages.
 
 All compiled code lives here, because numba's disk cache only notices edits to the caller's file.
 Matrix products are plain loops: at 7 x 7 they beat BLAS, and they give the same bits everywhere.
 """
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import llvmlite.binding
 import mujoco
@@ -13,10 +13,10 @@ import numpy as np
 from numba import njit, types
 
 from viewshift.common.arrays import BoolArray, FloatArray, IntArray
+from viewshift.sim.buffers import ARM, ROBOT, Arm, Goals, Physics, Seen, Sleep, Trees
 
 SUBSTEPS = 25
-ARM = 7
-"""The arm's joints come first in qpos, qvel and ctrl; the two fingers follow."""
+SUBSTEP_S, STEP_S = 0.002, 0.05
 
 _STIFFNESS = 150.0
 _POSTURE_STIFFNESS = 10.0
@@ -28,57 +28,18 @@ _AT_REST = 1e-11
 llvmlite.binding.load_library_permanently(
     str(next(Path(mujoco.__file__).parent.glob("libmujoco*")))
 )
-_mj_step1: Any = types.ExternalFunction("mj_step1", types.void(types.intp, types.intp))
-_mj_step2: Any = types.ExternalFunction("mj_step2", types.void(types.intp, types.intp))
 
 
-class Physics(NamedTuple):
-    """Addresses of an mjModel and its mjData, and views into them."""
-
-    model: int
-    data: int
-    qpos: FloatArray
-    qvel: FloatArray
-    ctrl: FloatArray
-    ctrl_range: FloatArray
-    bias_force: FloatArray
-    sparse_inertia: FloatArray
-    joint_axes: FloatArray
-    joint_anchors: FloatArray
-    eef_position: FloatArray
-    eef_axes: FloatArray
-    recent_qpos: FloatArray
-    """(2, nq) before each of the last two substeps."""
+def _stage(name: str) -> Any:
+    return types.ExternalFunction(name, types.void(types.intp, types.intp))
 
 
-class Goals(NamedTuple):
-    """The controller's whole state."""
-
-    position: FloatArray
-    axes: FloatArray
-    posture: FloatArray
-    fingers: FloatArray
-
-
-class Sleep(NamedTuple):
-    """Which kinematic trees are frozen, and what is needed to wake them. Tree 0 is the robot."""
-
-    asleep: BoolArray
-    bounds: FloatArray
-    frozen_qpos: FloatArray
-    qpos_tree: IntArray
-    dof_tree: IntArray
-    body_tree: IntArray
-    geoms: IntArray
-    geom_tree: IntArray
-    geom_boxes: FloatArray
-    geom_positions: FloatArray
-    geom_axes: FloatArray
-    warm_start: FloatArray
-    body_contype: IntArray
-    body_conaffinity: IntArray
-    awake_contype: IntArray
-    awake_conaffinity: IntArray
+# These are mj_step, for a model with no sensors.
+_mj_check_qpos, _mj_check_qvel = _stage("mj_checkPos"), _stage("mj_checkVel")
+_mj_position, _mj_velocity = _stage("mj_fwdPosition"), _stage("mj_fwdVelocity")
+_mj_actuation, _mj_acceleration = _stage("mj_fwdActuation"), _stage("mj_fwdAcceleration")
+_mj_constraint, _mj_check_qacc = _stage("mj_fwdConstraint"), _stage("mj_checkAcc")
+_mj_euler = _stage("mj_Euler")
 
 
 @njit(cache=True)
@@ -111,7 +72,7 @@ def _solve(matrix: FloatArray, right: FloatArray) -> FloatArray:
 
 
 @njit(cache=True)
-def _arm_torques(p: Physics, goals: Goals) -> FloatArray:
+def arm_torques(p: Arm, goals: Goals) -> FloatArray:
     """Return the (7, 1) torques of robosuite's uncoupled OSC_POSE, before gravity compensation."""
     jacobian, inertia = np.empty((6, ARM)), np.empty((ARM, ARM))
     posture = np.empty((ARM, 1))
@@ -150,111 +111,204 @@ def _arm_torques(p: Physics, goals: Goals) -> FloatArray:
 
 
 @njit(cache=True)
-def _geom_bounds(s: Sleep, geom: int, axis: int) -> tuple[float, float]:
-    centre, reach = s.geom_positions[geom, axis], 0.0
+def aim(p: Arm, goals: Goals, move_m: FloatArray, turn: FloatArray) -> None:
+    """Set the controller's goals relative to the hand. An all-zero `turn` keeps the orientation."""
+    turned = _product(turn, p.eef_axes)
+    for i in range(3):
+        goals.position[i] = p.eef_position[i] + move_m[i]
+        for j in range(3 if turn.any() else 0):
+            goals.axes[i, j] = turned[i, j]
+
+
+@njit(cache=True)
+def _drive(p: Physics, goals: Goals, torques: FloatArray, grip: float) -> None:
+    for joint in range(ARM):
+        low, high = p.ctrl_range[joint, 0], p.ctrl_range[joint, 1]
+        p.ctrl[joint] = min(max(torques[joint, 0] + p.bias_force[joint], low), high)
+    for finger in range(2):
+        command = goals.fingers[finger] + (2 * finger - 1) * _FINGER_SPEED * grip
+        goals.fingers[finger] = min(max(command, -1.0), 1.0)
+        low, high = p.ctrl_range[ARM + finger, 0], p.ctrl_range[ARM + finger, 1]
+        p.ctrl[ARM + finger] = 0.5 * (high + low) + 0.5 * (high - low) * goals.fingers[finger]
+
+
+@njit(cache=True)
+def _geom_bounds(t: Trees, geom: int, axis: int) -> tuple[float, float]:
+    centre, reach = t.geom_positions[geom, axis], 0.0
     for k in range(3):
-        centre += s.geom_axes[geom, 3 * axis + k] * s.geom_boxes[geom, k]
-        reach += abs(s.geom_axes[geom, 3 * axis + k]) * s.geom_boxes[geom, 3 + k]
+        centre += t.geom_axes[geom, 3 * axis + k] * t.geom_boxes[geom, k]
+        reach += abs(t.geom_axes[geom, 3 * axis + k]) * t.geom_boxes[geom, 3 + k]
     return centre - reach, centre + reach
 
 
 @njit(cache=True)
-def _moving_trees(s: Sleep, qvel: FloatArray) -> BoolArray:
-    moving = np.zeros(len(s.asleep), np.bool_)
+def _moving_trees(t: Trees, s: Sleep, qvel: FloatArray) -> BoolArray:
+    moving = np.zeros(len(s.group), np.bool_)
     moving[0] = True
     for dof in range(len(qvel)):
-        moving[s.dof_tree[dof]] |= abs(qvel[dof]) > _AT_REST
+        moving[t.dof_tree[dof]] |= abs(qvel[dof]) > _AT_REST
     return moving
 
 
 @njit(cache=True)
-def _wake_near_motion(s: Sleep, qvel: FloatArray) -> None:
-    """Wake each tree that a moving geom is near, and let only waking trees collide."""
-    moving = _moving_trees(s, qvel)
-    for geom in s.geoms:
-        if moving[s.geom_tree[geom]]:
-            box = _geom_bounds(s, geom, 0), _geom_bounds(s, geom, 1), _geom_bounds(s, geom, 2)
-            for tree in range(len(s.asleep)):
-                near = s.asleep[tree]
+def _wake_near_motion(t: Trees, s: Sleep, qvel: FloatArray) -> None:
+    """Wake each group that a moving geom is near."""
+    if not s.group.any():
+        return
+    moving = _moving_trees(t, s, qvel)
+    for geom in t.geoms:
+        if moving[t.geom_tree[geom]]:
+            box = _geom_bounds(t, geom, 0), _geom_bounds(t, geom, 1), _geom_bounds(t, geom, 2)
+            for tree in range(len(s.group)):
+                group = s.group[tree]
+                near = group > 0
                 for i in range(3):
                     near &= box[i][0] < s.bounds[tree, i, 1] and box[i][1] > s.bounds[tree, i, 0]
-                if near:
-                    s.asleep[tree] = False
-    for body, tree in enumerate(s.body_tree):
-        frozen = tree >= 0 and s.asleep[tree]
-        s.body_contype[body] = 0 if frozen else s.awake_contype[body]
-        s.body_conaffinity[body] = 0 if frozen else s.awake_conaffinity[body]
+                for member in range(len(s.group) if near else 0):
+                    if s.group[member] == group:
+                        s.group[member] = 0
 
 
 @njit(cache=True)
-def _hold_sleepers(s: Sleep, p: Physics) -> None:
-    for i, tree in enumerate(s.qpos_tree):
-        if s.asleep[tree]:
+def _before_control(t: Trees, s: Sleep, p: Physics) -> None:
+    """Do as mj_step1, with no collisions for what is frozen and no air drag for what is still."""
+    for body, tree in enumerate(t.body_tree):
+        frozen = tree >= 0 and s.group[tree] > 0
+        t.body_contype[body] = 0 if frozen else t.awake_contype[body]
+        t.body_conaffinity[body] = 0 if frozen else t.awake_conaffinity[body]
+    _mj_check_qpos(p.model, p.data)
+    _mj_check_qvel(p.model, p.data)
+    _mj_position(p.model, p.data)
+    # This stage uses a body's mass only to decide whether it has any drag.
+    for body, tree in enumerate(t.body_tree):
+        if tree < 0 or s.group[tree]:
+            t.body_mass[body] = 0.0
+    _mj_velocity(p.model, p.data)
+    for body, mass in enumerate(t.true_mass):
+        t.body_mass[body] = mass
+
+
+@njit(cache=True)
+def _stand_in_for_sleepers(t: Trees, s: Sleep, p: Physics) -> None:
+    """Have MuJoCo choose its solver's first guess as it would with the frozen contacts.
+
+    It compares the costs of the last solution and of free motion over the whole scene. With a warm
+    start of zero, a joint with no constraint adds half its force times its acceleration to the
+    first. So one joint of each frozen object takes off what its contacts would add to the second.
+    """
+    for dof, tree in enumerate(t.dof_tree):
+        if s.group[tree] and t.loose[tree]:
+            first = t.dof_tree[dof - 1] != tree
+            p.smooth_acceleration[dof] = 1.0 if first else 0.0
+            p.smooth_force[dof] = -2 * s.cost[tree] if first else 0.0
+
+
+@njit(cache=True)
+def _hold_sleepers(t: Trees, s: Sleep, p: Physics) -> None:
+    for i, tree in enumerate(t.qpos_tree):
+        if s.group[tree]:
             p.qpos[i] = s.frozen_qpos[i]
-    for dof, tree in enumerate(s.dof_tree):
-        if s.asleep[tree]:
-            p.qvel[dof] = s.warm_start[dof] = 0.0
+    for dof, tree in enumerate(t.dof_tree):
+        if s.group[tree]:
+            p.qvel[dof] = p.warm_start[dof] = 0.0
 
 
 @njit(cache=True)
-def freeze_resting_trees(s: Sleep, p: Physics, contacts: IntArray) -> None:
-    """Freeze each tree that is at rest and touches nothing but the static world."""
-    restless = _moving_trees(s, p.qvel)
+def note_contacts(t: Trees, s: Sleep, contacts: IntArray) -> None:
+    """Write down what each waking tree touches. A frozen one keeps what it touched."""
+    for tree in range(len(s.group)):
+        if not s.group[tree]:
+            s.touching[tree] = False
     for pair in contacts:
-        first, second = s.geom_tree[pair[0]], s.geom_tree[pair[1]]
-        if first >= 0 and second >= 0:
-            restless[first] = restless[second] = True
-    for tree in range(len(s.asleep)):
-        if restless[tree] or s.asleep[tree]:
-            continue
-        s.asleep[tree] = True
-        for axis in range(3):
-            low, high = np.inf, -np.inf
-            for geom in s.geoms:
-                if s.geom_tree[geom] == tree:
-                    bounds = _geom_bounds(s, geom, axis)
-                    low, high = min(low, bounds[0]), max(high, bounds[1])
-            s.bounds[tree, axis, 0] = low - _WAKE_MARGIN_M
-            s.bounds[tree, axis, 1] = high + _WAKE_MARGIN_M
+        for side in range(2):
+            tree, other = t.geom_tree[pair[side]], t.geom_body[pair[1 - side]]
+            if tree >= 0 and other >= 0:
+                s.touching[tree, other] = True
+
+
+@njit(cache=True)
+def freeze_resting_trees(t: Trees, s: Sleep, p: Physics, contacts: IntArray) -> bool:
+    """Freeze each group of touching trees in which nothing moves. Return whether there was one."""
+    note_contacts(t, s, contacts)
+    count = len(s.group)
+    # Each tree takes the lowest number in its group. That of a moving tree is the robot's, 0.
+    lowest = np.where(_moving_trees(t, s, p.qvel) | (s.group > 0), 0, np.arange(count))
+    for _ in range(count if lowest.any() else 0):
+        for pair in contacts:
+            first, second = t.geom_tree[pair[0]], t.geom_tree[pair[1]]
+            if first >= 0 and second >= 0:
+                lowest[first] = lowest[second] = min(lowest[first], lowest[second])
+    if not lowest.any():
+        return False
+    for tree in np.flatnonzero(lowest):
+        s.group[tree], s.cost[tree] = lowest[tree], np.nan
+        s.bounds[tree, :, 0], s.bounds[tree, :, 1] = np.inf, -np.inf
+    for geom in t.geoms:
+        tree = t.geom_tree[geom]
+        for axis in range(3 if lowest[tree] else 0):
+            low, high = _geom_bounds(t, geom, axis)
+            s.bounds[tree, axis, 0] = min(s.bounds[tree, axis, 0], low - _WAKE_MARGIN_M)
+            s.bounds[tree, axis, 1] = max(s.bounds[tree, axis, 1], high + _WAKE_MARGIN_M)
+    for i, tree in enumerate(t.qpos_tree):
+        if lowest[tree]:
+            s.frozen_qpos[i] = p.qpos[i]
+    _wake_near_motion(t, s, p.qvel)
+    return bool((lowest * s.group).any())
+
+
+@njit(cache=True)
+def observe(p: Physics, seen: Seen, force: bool) -> None:
+    """Keep robosuite's clock, and take its readings when it would.
+
+    That is once in 50 ms. Each forced reading, as at a reset, makes the others a substep earlier.
+    """
+    seen.clock[0] += SUBSTEP_S
+    if force or not seen.taken[0]:
+        seen.taken[0] = True
         for i in range(len(p.qpos)):
-            if s.qpos_tree[i] == tree:
-                s.frozen_qpos[i] = p.qpos[i]
+            seen.qpos[i] = p.posed_qpos[i]
+        for i in range(ROBOT):
+            seen.joints[0, i], seen.joints[1, i] = p.qpos[i], p.qvel[i]
+        for i in range(3):
+            seen.eef_position[i] = p.eef_position[i]
+        for i in range(4):
+            seen.eef_quaternion[i] = p.wrist_quaternion[(i + 1) % 4]
+    if seen.clock[0] >= STEP_S:
+        seen.clock[0] %= STEP_S
+        seen.taken[0] = False
 
 
 @njit(cache=True)
 def control_step(
     p: Physics,
+    arm: Arm,
     goals: Goals,
+    t: Trees,
     s: Sleep,
+    seen: Seen,
     move_m: FloatArray,
     turn: FloatArray,
     grip: float,
-    stale: bool,
+    first_torques: FloatArray,
 ) -> None:
-    """Advance 50 ms. An all-zero `turn` keeps the orientation goal; `grip` is -1, 0 or 1.
+    """Advance 50 ms. `grip` is -1, 0 or 1.
 
-    A `stale` controller keeps its goals, and for one substep believes that it is at them.
+    With (7, 1) `first_torques` for the first substep, the caller has set the goals itself.
     """
     for substep in range(SUBSTEPS):
-        if substep >= SUBSTEPS - 2:
-            for i in range(len(p.qpos)):
-                p.recent_qpos[substep - SUBSTEPS, i] = p.qpos[i]
-        _wake_near_motion(s, p.qvel)
-        _mj_step1(p.model, p.data)
-        if substep == 0 and not stale:
-            turned = _product(turn, p.eef_axes)
-            for i in range(3):
-                goals.position[i] = p.eef_position[i] + move_m[i]
-                for j in range(3 if turn.any() else 0):
-                    goals.axes[i, j] = turned[i, j]
-        torques = np.zeros((ARM, 1)) if stale and substep == 0 else _arm_torques(p, goals)
-        for joint in range(ARM):
-            low, high = p.ctrl_range[joint, 0], p.ctrl_range[joint, 1]
-            p.ctrl[joint] = min(max(torques[joint, 0] + p.bias_force[joint], low), high)
-        for finger in range(2):
-            command = goals.fingers[finger] + (2 * finger - 1) * _FINGER_SPEED * grip
-            goals.fingers[finger] = min(max(command, -1.0), 1.0)
-            low, high = p.ctrl_range[ARM + finger, 0], p.ctrl_range[ARM + finger, 1]
-            p.ctrl[ARM + finger] = 0.5 * (high + low) + 0.5 * (high - low) * goals.fingers[finger]
-        _mj_step2(p.model, p.data)
-        _hold_sleepers(s, p)
+        for i in range(len(p.qpos)):
+            p.posed_qpos[i] = p.qpos[i]
+        _wake_near_motion(t, s, p.qvel)
+        _before_control(t, s, p)
+        given = substep == 0 and len(first_torques) > 0
+        if substep == 0 and not given:
+            aim(arm, goals, move_m, turn)
+        _drive(p, goals, first_torques if given else arm_torques(arm, goals), grip)
+        _mj_actuation(p.model, p.data)
+        _mj_acceleration(p.model, p.data)
+        _stand_in_for_sleepers(t, s, p)
+        _mj_constraint(p.model, p.data)
+        _mj_check_qacc(p.model, p.data)
+        _mj_euler(p.model, p.data)
+        _hold_sleepers(t, s, p)
+        observe(p, seen, False)

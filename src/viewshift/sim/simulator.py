@@ -1,23 +1,29 @@
 """LIBERO's physics and 7-d actions, without LIBERO."""
 
 import copy
-import math
 import sys
-from typing import Any
+from typing import Any, Literal
 
 import mujoco
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from viewshift.common.arrays import FloatArray
-from viewshift.common.errors import ViewshiftError
-from viewshift.sim import kernel
-from viewshift.sim.hand import GRIP_SITE, gripper_width_m
-from viewshift.sim.kernel import ARM
-from viewshift.sim.scene import Scene
+from viewshift.common.arrays import FloatArray, IntArray
+from viewshift.common.errors import BadValue, ViewshiftError
+from viewshift.geometry.rounding import rounded_matrix
+from viewshift.sim import buffers, kernel
+from viewshift.sim.buffers import ARM, ROBOT
+from viewshift.sim.objects import Objects
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.world import Fixtures
 
 METRES_PER_UNIT = 0.05
 _RADIANS_PER_UNIT = 0.5
-_NO_TURN = np.zeros((3, 3))
+_NO_TURN, _NO_TORQUES = np.zeros((3, 3)), np.zeros((0, 1))
+
+Snapshot = list[NDArray[Any]]
+Entry = Literal["clean", "reset", "set_init_state"]
+"""How a start is entered: with a controller that knows of it, or by that call of LIBERO's."""
 
 # By default MuJoCo writes warnings to a file in the working folder.
 mujoco.set_mju_user_warning(lambda text: print(f"MuJoCo: {text}", file=sys.stderr))
@@ -27,104 +33,85 @@ class Simulator:
     """Steps a scene as robosuite does. As there, positions and contacts lag qpos by a substep."""
 
     def __init__(self, scene: Scene) -> None:
-        self.description = scene.description
+        self.scene, self.description = scene, scene.description
         self.model = model = copy.copy(scene.model)
         self.data = data = mujoco.MjData(model)
-        self.rest_qpos = np.concatenate(
-            [scene.description.rest_qpos[model.joint(i).name] for i in range(model.njnt)]
-        )
-        self._bind()
-        data.qpos = self.rest_qpos
-        mujoco.mj_kinematics(model, data)
-        self._home_position, self._home_axes = self.eef_position, self._physics.eef_axes.copy()
+        self.rest_qpos = scene.rest_qpos
+        self.fixtures = Fixtures(model, scene.description)
+        self._rest_fixtures = self.fixtures.poses
+        self._physics, self._arm = buffers.physics(model, data), buffers.arm(data)
+        self._trees = buffers.trees(model, data)
+        self._goals, self._sleep, self.seen = buffers.own_arrays(model)
+        self._stale = np.zeros(1, bool)
+        self._warning_counts = data.warning.number
+        self.objects = Objects(model, data, self._sleep.touching)
+        # robosuite makes its controller before it opens the fingers.
+        data.qpos, data.qpos[ARM:ROBOT] = self.rest_qpos, 0
+        mujoco.mj_fwdPosition(model, data)
+        self._home = buffers.Arm(*(array.copy() for array in self._arm))
         self.reset(self.rest_qpos)
 
-    def _bind(self) -> None:
-        """Give the compiled step the addresses of this model and data, and views into them."""
-        model, data = self.model, self.data
-        site = model.site(GRIP_SITE).id
-        self._physics = kernel.Physics(
-            model=model._address,
-            data=data._address,
-            qpos=data.qpos,
-            qvel=data.qvel,
-            ctrl=data.ctrl,
-            ctrl_range=model.actuator_ctrlrange,
-            bias_force=data.qfrc_bias,
-            sparse_inertia=data.qM,
-            joint_axes=data.xaxis,
-            joint_anchors=data.xanchor,
-            eef_position=data.site_xpos[site],
-            eef_axes=data.site_xmat[site].reshape(3, 3),
-            recent_qpos=np.zeros((2, model.nq)),
-        )
-        self._sleep = _sleep_state(model, data)
-        self._warning_counts = data.warning.number
+    def reset(
+        self, qpos: FloatArray, fixtures: FloatArray | None = None, entry: Entry = "clean"
+    ) -> None:
+        """Start at rest in `qpos`, with (n, 7) `fixtures` or the scene's own. Nothing carries over.
 
-    def __getstate__(self) -> tuple[dict[str, Any], list[Any]]:
-        """Leave out the addresses and views, through which a copy would move the original."""
-        bound = "_physics", "_sleep", "_warning_counts"
-        return {k: v for k, v in vars(self).items() if k not in bound}, self._own_arrays()
-
-    def __setstate__(self, state: tuple[dict[str, Any], list[Any]]) -> None:
-        vars(self).update(state[0])
-        self._bind()
-        for own, values in zip(self._own_arrays(), state[1], strict=True):
-            own[:] = values
-
-    def _own_arrays(self) -> list[Any]:
-        sleep = self._sleep
-        masks = sleep.awake_contype, sleep.awake_conaffinity
-        return [*masks, sleep.asleep, sleep.bounds, sleep.frozen_qpos, self._physics.recent_qpos]
-
-    def reset(self, qpos: FloatArray, as_libero: bool = False) -> None:
-        """Start at rest in `qpos`. Nothing carries over from earlier steps.
-
-        LIBERO's `set_init_state` does not tell the controller, which then spends its first step
-        pulling the arm towards home. With `as_libero`, so does this.
+        LIBERO does not tell its controller of a start. For one substep, it believes that the arm
+        is at home, and it takes the first action as a move from there.
         """
-        mujoco.mj_resetData(self.model, self.data)
-        self._sleep.asleep[:] = False
-        self.model.body_contype = self._sleep.awake_contype
-        self.model.body_conaffinity = self._sleep.awake_conaffinity
-        self.data.qpos = qpos
+        self._wake(reset=True)
+        self.fixtures.poses = self._rest_fixtures if fixtures is None else fixtures
+        self.data.qpos = self._physics.posed_qpos[:] = qpos
         mujoco.mj_forward(self.model, self.data)
-        self._physics.recent_qpos[:] = qpos
-        self._stale = as_libero
-        self._goals = kernel.Goals(
-            position=self._home_position.copy(),
-            axes=self._home_axes.copy(),
-            posture=self.rest_qpos[:ARM].copy(),
-            fingers=np.zeros(2),
-        )
+        kernel.note_contacts(self._trees, self._sleep, self._contacts())
+        home, self._stale[0] = self._home, entry != "clean"
+        values = home.eef_position, home.eef_axes, home.qpos[:ARM], np.zeros(2)
+        for goal, value in zip(self._goals, values, strict=True):
+            goal[:] = value
+        self.seen.clock[0] = 0
+        for _ in range(1 if entry == "reset" else 2):
+            kernel.observe(self._physics, self.seen, True)
 
-    def step(self, action: FloatArray) -> None:
+    def step(self, given: ArrayLike) -> None:
         """Apply an action for 50 ms: move (3), axis-angle turn (3) and gripper (+1 closes)."""
-        if action.shape != (7,) or not np.isfinite(action).all():
-            raise ViewshiftError(f"an action must be 7 finite numbers, and this one is {action}")
-        action = action.clip(-1, 1).astype(np.float64)
-        turn = _rotation(action[3:6] * _RADIANS_PER_UNIT) if action[3:6].any() else _NO_TURN
-        move_m, grip = action[:3] * METRES_PER_UNIT, float(np.sign(action[6]))
-        kernel.control_step(
-            self._physics, self._goals, self._sleep, move_m, turn, grip, self._stale
-        )
-        self._stale = False
+        action = checked_numbers(given, 7).clip(-1, 1)
+        move_m, turn = action[:3] * METRES_PER_UNIT, _rotation(action[3:6] * _RADIANS_PER_UNIT)
+        torques = _NO_TORQUES
+        if self._stale[0]:
+            kernel.aim(self._home, self._goals, move_m, turn)
+            torques, self._stale[0] = kernel.arm_torques(self._home, self._goals), False
+        state = self._physics, self._arm, self._goals, self._trees, self._sleep, self.seen
+        kernel.control_step(*state, move_m, turn, np.sign(action[6]), torques)
         # MuJoCo answers a blow-up by resetting its state, which would pass for an ordinary miss.
         if self._warning_counts.any():
             cause = mujoco.mjtWarning(self._warning_counts.argmax()).name
             raise ViewshiftError(f"the simulation diverged ({cause})")
-        contacts = np.array(self.data.contact.geom, np.int32, order="C").reshape(-1, 2)
-        kernel.freeze_resting_trees(self._sleep, self._physics, contacts)
+        if kernel.freeze_resting_trees(self._trees, self._sleep, self._physics, self._contacts()):
+            self._weigh_sleepers()
 
     def slide(self, body: str, shift_m: FloatArray) -> None:
         """Move a free body by (x, y) at once."""
-        self.data.qpos[self.place_of(body)] += shift_m
-        self._sleep.asleep[:] = False
+        self.data.qpos[self.objects.place_of(body)] += shift_m
+        self._wake()
 
-    def place_of(self, body: str) -> slice:
-        """Return where in qpos a free body's x and y are."""
-        address = self.model.jnt_qposadr[self.model.body(body).jntadr[0]]
-        return slice(address, address + 2)
+    def snapshot(self) -> Snapshot:
+        """Return a copy of the whole state."""
+        return [self.fixtures.poses, *(array.copy() for array in self._state())]
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a `snapshot`. The steps after it repeat bit for bit."""
+        self._wake(reset=True)
+        self.fixtures.poses, *arrays = snapshot
+        self.data.qpos = arrays[0]
+        mujoco.mj_kinematics(self.model, self.data)
+        for own, values in zip(self._state(), arrays, strict=True):
+            own[:] = values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave out the addresses and views, through which a copy would move the original."""
+        return Simulator, (self.scene,), self.snapshot()
+
+    __setstate__ = restore
 
     @property
     def eef_position(self) -> FloatArray:
@@ -132,61 +119,67 @@ class Simulator:
         return self._physics.eef_position.copy()
 
     @property
-    def gripper_width_m(self) -> float:
-        """Return the gap between the fingers."""
-        return gripper_width_m(self._physics.qpos)
-
-    @property
     def qpos(self) -> FloatArray:
-        """Return a copy of all joint positions, from which a frame can be rendered."""
+        """Return a copy of all joint positions."""
         return self._physics.qpos.copy()
 
     @property
-    def observed_qpos(self) -> FloatArray:
-        """Return (2, nq) states: LIBERO observes poses and frames in one, joints in the other.
+    def frozen(self) -> IntArray:
+        """Return the bodies that are frozen at present."""
+        return np.flatnonzero(np.append(self._sleep.group, 0)[self.model.body_treeid])
 
-        It takes its observations a substep before a step ends.
-        """
-        return self._physics.recent_qpos.copy()
+    def _state(self) -> Snapshot:
+        p = self._physics
+        own = *self._goals, *self._sleep, *self.seen, self._stale
+        return [p.posed_qpos, p.qpos, p.qvel, p.warm_start, *own]
+
+    def _contacts(self) -> IntArray:
+        return np.array(self.data.contact.geom, np.int32, order="C").reshape(-1, 2)
+
+    def _wake(self, reset: bool = False) -> None:
+        self._sleep.group[:] = 0
+        self.model.body_contype = self._trees.awake_contype
+        self.model.body_conaffinity = self._trees.awake_conaffinity
+        if reset:
+            mujoco.mj_resetData(self.model, self.data)
+
+    def _weigh_sleepers(self) -> None:
+        """Work out the cost of each group that has just frozen. Its first object bears it all."""
+        model, data, sleep = self.model, self.data, self._sleep
+
+        def contact_cost(acceleration: FloatArray) -> float:
+            rows, cost = np.zeros(data.nefc), np.zeros((1, 1))
+            mujoco.mj_mulJacVec(model, data, rows, acceleration)
+            mujoco.mj_constraintUpdate(model, data, rows - data.efc_aref, cost, 0)
+            return float(cost[0, 0])
+
+        held = contact_cost(data.qacc)
+        for group in set(sleep.group[np.isnan(sleep.cost)]) - {0}:
+            members = sleep.group == group
+            dofs = members[model.dof_treeid]
+            falling = contact_cost(np.where(dofs, data.qacc_smooth, data.qacc))
+            effort = data.qfrc_smooth[dofs] @ data.qacc_smooth[dofs] / 2
+            sleep.cost[members] = 0
+            sleep.cost[np.flatnonzero(members & self._trees.loose)[:1]] = falling - held - effort
+
+
+def checked_numbers(given: ArrayLike, count: int) -> FloatArray:
+    """Return an action as an array, or refuse it."""
+    wanted = f"an action must be {count} finite numbers"
+    try:
+        action = np.asarray(given, np.float64)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise BadValue(f"{wanted}, and this one is {given!r:.100} ({error})") from None
+    if action.shape != (count,):
+        raise BadValue(f"{wanted}, and this one has shape {action.shape}")
+    if not np.isfinite(action).all():
+        raise BadValue(f"{wanted}, and this one is {action}")
+    return action
 
 
 def _rotation(axis_angle: FloatArray) -> FloatArray:
-    """Return a rotation matrix with the float32 rounding that robosuite's has."""
+    if not axis_angle.any():
+        return _NO_TURN
     angle = np.linalg.norm(axis_angle)
     vector = axis_angle / angle * np.sin(angle / 2) if angle else np.zeros(3)
-    quaternion = np.array([np.cos(angle / 2), *vector], dtype=np.float32)
-    scale = math.sqrt(2 / float(quaternion @ quaternion))
-    quaternion = (quaternion.astype(np.float64) * scale).astype(np.float32)
-    q = np.outer(quaternion, quaternion)
-    square = q.diagonal().astype(np.float64)
-    return np.array(
-        [
-            [1 - square[2] - square[3], q[1, 2] - q[3, 0], q[1, 3] + q[2, 0]],
-            [q[1, 2] + q[3, 0], 1 - square[1] - square[3], q[2, 3] - q[1, 0]],
-            [q[1, 3] - q[2, 0], q[2, 3] + q[1, 0], 1 - square[1] - square[2]],
-        ]
-    )
-
-
-def _sleep_state(model: mujoco.MjModel, data: mujoco.MjData) -> kernel.Sleep:
-    geom_tree = model.body_treeid[model.geom_bodyid]
-    collides = (model.geom_contype | model.geom_conaffinity) != 0
-    joint_sizes = np.diff(model.jnt_qposadr, append=model.nq)
-    return kernel.Sleep(
-        asleep=np.zeros(model.ntree, bool),
-        bounds=np.zeros((model.ntree, 3, 2)),
-        frozen_qpos=np.zeros(model.nq),
-        qpos_tree=np.repeat(model.body_treeid[model.jnt_bodyid], joint_sizes),
-        dof_tree=model.dof_treeid,
-        body_tree=model.body_treeid,
-        geoms=np.flatnonzero(collides & (geom_tree >= 0)),
-        geom_tree=geom_tree,
-        geom_boxes=model.geom_aabb,
-        geom_positions=data.geom_xpos,
-        geom_axes=data.geom_xmat,
-        warm_start=data.qacc_warmstart,
-        body_contype=model.body_contype,
-        body_conaffinity=model.body_conaffinity,
-        awake_contype=model.body_contype.copy(),
-        awake_conaffinity=model.body_conaffinity.copy(),
-    )
+    return rounded_matrix(np.array([np.cos(angle / 2), *vector]))

@@ -8,7 +8,9 @@ from viewshift.evaluate.settings import Trial
 from viewshift.geometry.pose import Pose
 from viewshift.report.settings import LOSS_PLOTS, PLOTS, Subject
 from viewshift.study.config import Study
-from viewshift.study.references import misfit
+from viewshift.study.fit import misfit
+from viewshift.study.paths import task_wildcard
+from viewshift.tasks.catalogue import TaskId
 
 Arguments = dict[str, Any]
 WHOLE_GRID = "all"
@@ -56,39 +58,42 @@ def _cells_per_job(study: Study, model: str) -> int | None:
     return 1 if study.job_per == "cell" and study.render_of(model) else None
 
 
-def jobs(study: Study, model: str, grid: str) -> list[str]:
-    """Return the names of a grid's rollout jobs: each that of its first cell, or one in all."""
+def jobs(study: Study, model: str, grid: str, task: TaskId) -> list[str]:
+    """Return the names of a grid's rollout jobs in a task: each its first cell's, or one in all."""
     size = _cells_per_job(study, model)
-    return list(study.grids[grid].cells)[::size] if size else [WHOLE_GRID]
+    return list(study.cells(grid, task))[::size] if size else [WHOLE_GRID]
 
 
-def cells_of(study: Study, model: str, grid: str, job: str) -> list[str]:
-    """Return the cells that a rollout job runs."""
-    cells, size = study.grids[grid].cells, _cells_per_job(study, model) or 1
+def poses_of(study: Study, model: str, grid: str, task: TaskId, job: str) -> list[Pose]:
+    """Return the poses that a rollout job runs."""
+    cells, size = study.cells(grid, task), _cells_per_job(study, model) or 1
     if job == WHOLE_GRID:
-        return sorted(cells)
-    first = _pose(study, grid, job).name
-    return [first] if size == 1 else list(cells)[list(cells).index(first) :][:size]
+        return [cells[name] for name in sorted(cells)]
+    first = _pose(study, grid, task, job)
+    return [first] if size == 1 else list(cells.values())[list(cells).index(job) :][:size]
 
 
-def job_of(study: Study, model: str, grid: str, cell: str) -> str:
+def job_of(study: Study, model: str, grid: str, task: TaskId, cell: str) -> str:
     """Return the rollout job that runs `cell`."""
-    size, cells = _cells_per_job(study, model), list(study.grids[grid].cells)
-    return cells[cells.index(_pose(study, grid, cell).name) // size * size] if size else WHOLE_GRID
+    size, cells = _cells_per_job(study, model), list(study.cells(grid, task))
+    index = cells.index(_pose(study, grid, task, cell).name)
+    return cells[index // size * size] if size else WHOLE_GRID
 
 
-def rollout(study: Study, model: str, grid: str, job: str) -> Arguments:
+def rollout(study: Study, model: str, grid: str, task: TaskId, job: str) -> Arguments:
     """Return the settings of one rollout job."""
-    if reason := misfit(study, model, grid):
+    if reason := misfit(study, model, grid, task):
         raise ViewshiftError(reason)
-    entry = study.grids[grid]
-    poses = [entry.cells[name] for name in cells_of(study, model, grid, job)]
+    entry, poses = study.grids[grid], poses_of(study, model, grid, task, job)
     trial = Trial(
+        task=task,
         starts=entry.starts,
+        first_start=entry.first_start,
+        fixture_seed=study.task.fixture_seed,
         episodes=entry.episodes,
         disturbance=entry.disturbance,
         layout=study.layouts[study.resolved(model).layout],
-        rollout=study.rollout,
+        rollout=study.rollout.of(entry, task),
         render=study.render_of(model),
     )
     return {"poses": [pose.model_dump(exclude_defaults=True) for pose in poses], "trial": trial}
@@ -122,7 +127,6 @@ def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
     return {
         "model": model,
         "seed": seed,
-        "task": study.task_of(grid),
         "layout": study.resolved(model).layout,
         "grid_name": grid,
         "grid": study.grids[grid].plain(),
@@ -138,11 +142,31 @@ def plots(study: Study, table: str) -> list[str]:
     return [plot for plot in PLOTS[entry.kind] if trains or plot not in LOSS_PLOTS]
 
 
-def evaluations(study: Study, table: str) -> list[tuple[str, int, str]]:
-    """Return the (model, seed, grid) of each episodes file behind a table."""
-    entry = study.tables[table]
-    runs = [(model, seed) for model in entry.rows for seed in study.seeds_of(model)]
-    return [(model, seed, grid) for model, seed in runs for grid in entry.grid]
+def evaluations(study: Study, table: str) -> list[Arguments]:
+    """Return the wildcards of each episodes file behind a table.
+
+    A table with other tasks than its grid's reads a file for each task, which tables can share.
+    """
+    entry, files = study.tables[table], []
+    for grid in entry.grid:
+        tasks = study.tasks_of(grid, table)
+        parts = [""] if tasks == study.tasks_of(grid) else map(task_wildcard, tasks)
+        files += [{"grid": grid, "task": part} for part in parts]
+    runs = [{"model": m, "seed": seed} for m in entry.rows for seed in study.seeds_of(m)]
+    return [run | file for run in runs for file in files]
+
+
+def has_many_tasks(study: Study, table: str) -> bool:
+    """Return whether a table pools tasks."""
+    return len({t for grid in study.tables[table].grid for t in study.tasks_of(grid, table)}) > 1
+
+
+def listing(study: Study, grid: str) -> Arguments:
+    """Return a grid, and the tasks in which its cameras differ."""
+    entry, tasks = study.grids[grid], study.tasks_of(grid)
+    by_room = {task.arena.camera_m: task for task in reversed(tasks)}.values()
+    shown = [task for task in tasks if entry.libero_plus or task in by_room]
+    return {"grid": entry.plain(), "tasks": list(map(str, shown))}
 
 
 def subject(study: Study, table: str, caption: bool) -> Subject:
@@ -168,7 +192,7 @@ def picture(study: Study, name: str) -> Arguments:
         "picture": name,
         "look": study.style,
         "augmentations": [(key, study.augmentations[key]) for key in swept],
-        "grids": [(title, list(study.grids[grid].cells.values())) for title, grid in grids.items()],
+        "grids": [(title, list(study.cells(grid).values())) for title, grid in grids.items()],
     }
 
 
@@ -177,15 +201,15 @@ def built_grids(study: Study) -> list[str]:
     return sorted({grid for table in study.build for grid in study.tables[table].grid})
 
 
-def video(study: Study, grid: str, cell: str, episode: int) -> Arguments:
+def video(study: Study, grid: str, task: TaskId, cell: str, episode: int) -> Arguments:
     """Return which episode to replay."""
     if episode >= (count := study.grids[grid].episodes):
         raise ViewshiftError(f"the episodes of grids.{grid} run from 0 to {count - 1}")
-    return {"pose": _pose(study, grid, cell), "number": episode}
+    return {"pose": _pose(study, grid, task, cell), "number": episode}
 
 
-def _pose(study: Study, grid: str, cell: str) -> Pose:
-    cells = study.grids[grid].cells
+def _pose(study: Study, grid: str, task: TaskId, cell: str) -> Pose:
+    cells = study.cells(grid, task)
     if cell not in cells:
         raise ViewshiftError(f"grids.{grid}: {unknown('cell', cell, cells)}")
     return cells[cell]

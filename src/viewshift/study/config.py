@@ -3,20 +3,33 @@
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from viewshift.common.settings import Many, Name, Settings
+from viewshift.common.settings import Many, Name, Settings, problem, unknown
 from viewshift.data.settings import Augmentation, Dataset, Expert, Frames
-from viewshift.evaluate.settings import External, FailureRules, Rollout
+from viewshift.env.settings import Layout
+from viewshift.evaluate.settings import Conduct, External, FailureRules, Rollout, StepLimit
+from viewshift.geometry.arena import Arena
 from viewshift.geometry.grid import Grid
-from viewshift.geometry.workspace import share_in_view
+from viewshift.geometry.pose import Pose
 from viewshift.policy.settings import Network, Training
+from viewshift.render.settings import Render
 from viewshift.report.settings import Pictures, Style, Table, Video
 from viewshift.report.text import Caption
-from viewshift.sim.settings import Assets, Layout, Render, Task, TaskNumber
 from viewshift.study.pose_files import read_poses
+from viewshift.tasks.catalogue import STEP_LIMITS, TaskId, list_tasks
+from viewshift.tasks.plus import PLUS_SUITES, cells_on
+from viewshift.tasks.settings import Assets, Task, Tasks
 
 _OPENPI_RESOLUTION = 256
 Seeds = Annotated[Many[Annotated[int, Field(ge=0, lt=2**32)]], Field(min_length=1, max_length=100)]
@@ -32,26 +45,50 @@ def _without_nulls(entries: Any) -> Any:
 Droppable = BeforeValidator(_without_nulls)
 
 
-class GridEntry(Grid):
-    """A grid whose `poses` may be a file's name, and which may be in another task's scene."""
+class _PoseFile(NamedTuple):
+    name: str
+    arena: Arena
 
-    task: TaskNumber | None = None
+
+class GridEntry(Grid):
+    """A grid whose `poses` may be a file's name, and which may keep to one `task`."""
+
+    task: TaskId | None = None
 
     @field_validator("poses", mode="before")
     @classmethod
     def _read_file(cls, poses: Any) -> Any:
-        return read_poses(Path(poses).expanduser()) if isinstance(poses, str) else poses
-
-    @model_validator(mode="after")
-    def _sees_the_workspace(self) -> Self:
-        for name, pose in self.cells.items():
-            if not share_in_view(pose.camera()):
-                raise ValueError(f"camera {name} does not see the workspace")
-        return self
+        if isinstance(poses, _PoseFile):
+            return read_poses(Path(poses.name).expanduser(), poses.arena)
+        return poses
 
     def plain(self) -> Grid:
         """Return the cells and their episodes alone."""
         return Grid.model_construct(**{key: getattr(self, key) for key in Grid.model_fields})
+
+
+def _by_suite(given: Any) -> Any:
+    for suite in given.keys() - STEP_LIMITS.keys() if isinstance(given, dict) else ():
+        raise ValueError(unknown("suite", str(suite), STEP_LIMITS))
+    if given is None or given == "suite" or isinstance(given, dict):
+        return {} if given == "suite" else given
+    try:
+        return dict.fromkeys(STEP_LIMITS, TypeAdapter(StepLimit).validate_python(given))
+    except ValidationError as error:
+        raise ValueError(f'{problem(error.errors()[0])[1]}. It may also be "suite".') from error
+
+
+class RolloutEntry(Conduct):
+    """Rollouts whose step limit may differ by suite. A suite that is left out has its usual one."""
+
+    max_steps: Annotated[dict[str, StepLimit] | None, BeforeValidator(_by_suite)] = None
+
+    def of(self, grid: Grid, task: TaskId) -> Rollout:
+        """Return the settings for a task. LIBERO-Plus's cameras come with the usual limits."""
+        given = self.model_dump(exclude={"max_steps"})
+        if self.max_steps is not None or grid.libero_plus:
+            given["max_steps"] = (STEP_LIMITS | (self.max_steps or {}))[task.suite]
+        return Rollout(**given)
 
 
 class Checkpoint(Settings):
@@ -90,12 +127,13 @@ class Study(Settings):
     paper_from: Literal["committed", "results"] = "committed"
     assets: Assets = Assets()
     task: Task = Task()
+    tasks: Tasks = ()
     render: Render = Render()
     expert: Expert = Expert()
     frames: Frames = Frames()
     network: Network = Network()
     training: Training = Training()
-    rollout: Rollout = Rollout()
+    rollout: RolloutEntry = RolloutEntry()
     failures: FailureRules = FailureRules()
     style: Style = Style()
     pictures: Pictures = Pictures()
@@ -107,15 +145,27 @@ class Study(Settings):
     tables: Annotated[dict[Name, Table], Droppable] = {}
     videos: Many[Video] = ()
 
+    @field_validator("grids", mode="before")
+    @classmethod
+    def _files_in_their_rooms(cls, grids: Any, info: ValidationInfo) -> Any:
+        """Tell each file of poses the room of its grid's first task."""
+        first = (info.data.get("tasks") or [info.data.get("task", Task()).id])[0]
+        for name, grid in grids.items() if isinstance(grids, dict) else ():
+            if isinstance(grid, dict) and isinstance(grid.get("poses"), str):
+                own = grid.get("task")
+                task = first if own is None else TaskId.parse(own, "libero_spatial")
+                grids = grids | {name: grid | {"poses": _PoseFile(grid["poses"], task.arena)}}
+        return grids
+
     @model_validator(mode="before")
     @classmethod
     def _own_policies_by_default(cls, given: Any) -> Any:
-        """Fill a standard table that names no `models` with the user's policies."""
+        """Fill a table of a benchmark that names no `models` with the user's policies."""
         match given:
             case {"models": dict(models), "tables": dict(tables)}:
                 own = [n for n, m in models.items() if isinstance(m, dict) and m.get("policy")]
                 for name, table in tables.items():
-                    if isinstance(table, dict) and table.get("kind") == "standard":
+                    if isinstance(table, dict) and table.get("kind") in ("standard", "moves"):
                         if not (own or "models" in table):
                             raise ValueError(
                                 f"tables.{name} scores your own policies: give a model a `policy`"
@@ -129,10 +179,19 @@ class Study(Settings):
         """Return the user's own policies."""
         return {name: model.policy for name, model in self.models.items() if model.policy}
 
-    def task_of(self, grid: str) -> int:
-        """Return the number of the task in whose scene `grid` is run."""
-        own = self.grids[grid].task
-        return self.task.number if own is None else own
+    def usual_task(self, grid: str) -> TaskId:
+        """Return the task that the paths of a grid's rollouts need not name."""
+        return self.grids[grid].task or self.task.id
+
+    def tasks_of(self, grid: str, table: str | None = None) -> list[TaskId]:
+        """Return the tasks in which `grid` is run: for `table`, or else for its episodes file."""
+        entry = self.grids[grid]
+        named = table and self.tables[table].tasks or entry.task and [entry.task] or self.tasks
+        return list(named or (list_tasks(*PLUS_SUITES) if entry.libero_plus else [self.task.id]))
+
+    def cells(self, grid: str, task: TaskId | None = None) -> dict[str, Pose]:
+        """Return the cells of `grid` in a task, by default in its first."""
+        return cells_on(self.grids[grid], task or self.tasks_of(grid)[0])
 
     def render_of(self, model: str) -> Render | None:
         """Return how `model`'s frames are rendered, or None for a blind control."""

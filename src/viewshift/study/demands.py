@@ -5,7 +5,7 @@ The costs are those in docs/performance.md. Times are tripled, for slower machin
 
 import math
 
-from viewshift.study import arguments
+from viewshift.study import arguments, paths
 from viewshift.study.config import Study
 
 _SAMPLE_S = 0.0114 / 112**2
@@ -59,11 +59,14 @@ def rollout_megabytes(study: Study) -> int:
     return 1500 if study.render.detail == "stock" else 1000
 
 
-def rollout_minutes(study: Study, model: str, grid: str, job: str) -> int:
-    """Return the time of a rollout job whose episodes all fail."""
-    episodes = len(arguments.cells_of(study, model, grid, job)) * study.grids[grid].episodes
+def rollout_minutes(study: Study, model: str, grid: str, task: str, cell: str) -> int:
+    """Return the time of the rollout job with these wildcards, if all its episodes fail."""
+    if model in study.external and (declared := study.external[model].resources.runtime):
+        return declared
+    entry, own = study.grids[grid], paths.named_task(task) or study.usual_task(grid)
+    episodes = len(arguments.poses_of(study, model, grid, own, cell)) * entry.episodes
     frame_s = _FRAME_S[study.render.detail]
-    steps = episodes * study.rollout.max_steps
+    steps = episodes * study.rollout.of(entry, own).max_steps
     if model in study.external:
         # It may look through two cameras, and is given half a second an answer.
         return _minutes(steps * (_STEP_S + (2 * frame_s + 0.5) / _STEPS_PER_QUERY))

@@ -1,20 +1,24 @@
 """Every job of a study: what it reads, and its settings. Each method is named as its rule."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from viewshift.common.errors import ViewshiftError
 from viewshift.jobs.code import SOURCE_ROOT
 from viewshift.jobs.job import Job
 from viewshift.jobs.shelf import Slot
 from viewshift.jobs.sources import Sources
 from viewshift.study import arguments, paths, watched
 from viewshift.study.config import Study
+from viewshift.study.fit import TRAINED_SUITE, misfit, strange_room
 from viewshift.study.home import PROJECT
+from viewshift.tasks.catalogue import TaskId
+from viewshift.tasks.plus import CAMERA_LIST
 
 _SCRIPTS = PROJECT / "workflow" / "scripts"
-_ASSET_LIST = SOURCE_ROOT / "viewshift" / "sim" / "assets.tsv"
+_ASSET_LIST = SOURCE_ROOT / "viewshift" / "tasks" / "assets.tsv"
 _BULKY = "build_physics", "build_visuals", "fetch_backbone", "render_cache"
 _UNIQUE = "train_policy", "export_policy", "roll_out", "roll_out_external", "collect_episodes"
 Parts = dict[str, Any]
@@ -24,12 +28,14 @@ Parts = dict[str, Any]
 class Graph:
     """The jobs of one study, each made when it is first asked for."""
 
+    rules = paths.RULES
+
     def __init__(self, study: Study) -> None:
         self.study, self.results = study, Path(study.results).expanduser()
-        self._task = f"{study.task.suite}/{study.task.number}"
         self._assets = {"folder": study.assets.folder}
         # All of a policy's jobs share its sources, and so see one state of each.
         self._policy_sources = cache(lambda m: watched.of_policy(study.external[m], self.results))
+        self._strange_room = cache(partial(strange_room, study))
         self._jobs: dict[tuple[str, frozenset[tuple[str, str]]], Job] = {}
 
     def job(self, rule: str, **given: object) -> Job:
@@ -39,48 +45,86 @@ class Graph:
             describe: Callable[..., Parts] = getattr(self, f"_{rule}")
             parts: Parts = {"inputs": {}, "settings": {}} | describe(**wildcards)
             parts["inputs"] = {key: job for key, job in parts["inputs"].items() if job}
-            patterns = paths.outputs(self.results, rule)
+            patterns = self.outputs(rule)
             outputs = {key: Path(path.format(**wildcards)) for key, path in patterns.items()}
             self._jobs[name] = Job(
-                script=_SCRIPTS / f"{rule}.py",
-                slot=Slot(self.results, outputs, self._task, rule in _BULKY),
+                script=self._script(rule),
+                slot=Slot(self.results, outputs, str(self.study.task.id), rule in _BULKY),
                 order=paths.order(self.results, rule, wildcards),
                 unique=rule in _UNIQUE,
                 **parts,
             )
         return self._jobs[name]
 
-    def records(self, runs: Sequence[tuple[str, int, str]]) -> list[Job]:
-        """Return the job that writes the episodes file of each (model, seed, grid)."""
-        return [self.job("collect_episodes", model=m, seed=s, grid=g) for m, s, g in runs]
+    def outputs(self, rule: str) -> dict[str, str]:
+        """Return a rule's outputs by name, with its wildcards in braces."""
+        return {k: f"{self.results}/{p}".removeprefix("./") for k, p in self.rules[rule][1].items()}
 
-    def _scene(self, layout: str, detail: str | None = None, grid: str | None = None) -> Job:
-        """Return a visual model, or with no `detail` the physics, in the task of `grid`."""
-        number = self.study.task_of(grid) if grid else self.study.task.number
-        task = "" if number == self.study.task.number else f"task.{number}/"
+    def log(self, rule: str) -> str:
+        """Return where a rule's jobs write their output."""
+        return f"{self.results}/logs/{rule}{self.rules[rule][0]}.log"
+
+    def timing(self, rule: str) -> str:
+        """Return where Snakemake writes their time and memory."""
+        return f"{self.results}/timings/{rule}{self.rules[rule][0]}.tsv"
+
+    def records(self, runs: Sequence[dict[str, Any]]) -> list[Job]:
+        """Return the job that writes the episodes file for each set of wildcards."""
+        return [self.job("collect_episodes", **run) for run in runs]
+
+    def _script(self, rule: str) -> Path:
+        return _SCRIPTS / f"{rule}.py"
+
+    def _scene(self, layout: str, detail: str | None = None, task: TaskId | None = None) -> Job:
+        """Return a visual model, or with no `detail` the physics. The study's task is usual."""
+        name = paths.task_wildcard(task or self.study.task.id, self.study.task.id)
+        if name and detail == "stock" and not self.study.layouts[layout].scatter:
+            # A job compiles it in a second or two. Those of four suites would take 10 GB.
+            return self.job("compile_task", task=name)
         if detail:
-            return self.job("build_visuals", task=task, layout=layout, detail=detail)
-        return self.job("build_physics", task=task, layout=layout)
+            return self.job("build_visuals", task=name, layout=layout, detail=detail)
+        return self.job("build_physics", task=name, layout=layout)
+
+    def _task(self, grid: str, wildcard: str) -> TaskId:
+        """Return the task of a rollout, once the grid's cameras have proved to suit its room."""
+        task = paths.named_task(wildcard) or self.study.usual_task(grid)
+        if reason := self._strange_room(grid, task):
+            raise ViewshiftError(reason)
+        return task
+
+    def _demo_scene(self, layout: str) -> Job:
+        if (task := self.study.task).suite != TRAINED_SUITE:
+            raise ViewshiftError(
+                f"demos and training are for {TRAINED_SUITE} alone, and `task` is {task.id}. "
+                "A policy of your own can be evaluated in any task."
+            )
+        return self._scene(layout)
 
     def _cache(self, model: str, split: str) -> Job:
         entry = self.study.resolved(model)
         return self.job("render_cache", layout=entry.layout, dataset=entry.dataset, split=split)
 
-    def _recording(self, model: str, seed: str, grid: str, name: str) -> Job:
+    def _recording(self, model: str, seed: str, grid: str, task: TaskId, name: str) -> Job:
         rule = "roll_out_external" if self.study.models[model].policy else "roll_out"
-        return self.job(rule, model=model, seed=seed, grid=grid, cell=name)
+        wildcard = paths.task_wildcard(task, self.study.usual_task(grid))
+        return self.job(rule, model=model, seed=seed, grid=grid, task=wildcard, cell=name)
 
     def _fetch_assets(self) -> Parts:
         return {"untracked": self._assets, "sources": Sources({"assets": _ASSET_LIST})}
 
     def _compile_task(self, task: str) -> Parts:
-        number = int(task[-2]) if task else self.study.task.number
+        own = paths.named_task(task) or self.study.task.id
         return self._fetch_assets() | {
             "inputs": {"_receipt": self.job("fetch_assets")},
-            "settings": {"task": self.study.task.model_copy(update={"number": number})},
+            "settings": {"task": self.study.task.model_copy(update=vars(own))},
         }
 
     def _build_physics(self, task: str, layout: str) -> Parts:
+        own = paths.named_task(task) or self.study.task.id
+        if self.study.layouts[layout].scatter and own.suite != TRAINED_SUITE:
+            raise ViewshiftError(
+                f"layouts.{layout}: `scatter` is for a bowl and a plate, not {own}"
+            )
         return self._fetch_assets() | {
             "inputs": {"source": self.job("compile_task", task=task)},
             "settings": {"clutter": not self.study.layouts[layout].scatter},
@@ -94,12 +138,15 @@ class Graph:
         return parts
 
     def _list_poses(self, grid: str) -> Parts:
-        return {"settings": {"grid": self.study.grids[grid].plain()}}
+        return {"settings": arguments.listing(self.study, grid), "sources": self._camera_list(grid)}
+
+    def _camera_list(self, grid: str) -> Sources:
+        return Sources({"cameras": CAMERA_LIST} if self.study.grids[grid].libero_plus else {})
 
     def _record_demos(self, layout: str, split: str, demos: str) -> Parts:
         settings = {"layout": self.study.layouts[layout], "expert": self.study.expert}
         return {
-            "inputs": {"physics": self._scene(layout)},
+            "inputs": {"physics": self._demo_scene(layout)},
             "settings": settings | {"split": split, "count": int(demos)},
         }
 
@@ -107,7 +154,7 @@ class Graph:
         file = self.study.datasets[dataset].file
         assert file
         return {
-            "inputs": {"physics": self._scene(layout)},
+            "inputs": {"physics": self._demo_scene(layout)},
             "settings": arguments.demo_file(self.study, dataset, split),
             "untracked": {"file": file},
             "sources": Sources({"file": file}),
@@ -158,38 +205,46 @@ class Graph:
             "settings": arguments.export(self.study, model),
         }
 
-    def _roll_out(self, model: str, seed: str, grid: str, cell: str) -> Parts:
+    def _roll_out(self, model: str, seed: str, grid: str, task: str, cell: str) -> Parts:
         layout, render = self.study.resolved(model).layout, self.study.render_of(model)
+        own = self._task(grid, task)
         return {
-            "settings": arguments.rollout(self.study, model, grid, cell),
+            "settings": arguments.rollout(self.study, model, grid, own, cell),
             "inputs": {
                 "policy": self.job("export_policy", model=model, seed=seed),
-                "physics": self._scene(layout, grid=grid),
-                "visuals": render and self._scene(layout, render.detail, grid),
+                "physics": self._scene(layout, task=own),
+                "visuals": render and self._scene(layout, render.detail, own),
             },
         }
 
-    def _roll_out_external(self, model: str, seed: str, grid: str, cell: str) -> Parts:
-        study, policy = self.study, self.study.external[model]
+    def _roll_out_external(self, model: str, seed: str, grid: str, task: str, cell: str) -> Parts:
+        study, policy, own = self.study, self.study.external[model], self._task(grid, task)
         layout, render = study.resolved(model).layout, study.render_of(model)
         assert render
         detail = f"reduced-{render.resolution}" if render.detail == "reduced" else render.detail
         return {
-            "settings": arguments.rollout(study, model, grid, cell)
+            "settings": arguments.rollout(study, model, grid, own, cell)
             | arguments.external(study, model, int(seed)),
             "inputs": {
-                "physics": self._scene(layout, grid=grid),
-                "visuals": self._scene(layout, detail, grid),
+                "physics": self._scene(layout, task=own),
+                "visuals": self._scene(layout, detail, own),
             },
             "untracked": {"entry": policy.model_dump(by_alias=True, exclude_unset=True)},
             "sources": self._policy_sources(model),
         }
 
-    def _collect_episodes(self, model: str, seed: str, grid: str) -> Parts:
-        names = arguments.jobs(self.study, model, grid)
+    def _collect_episodes(self, model: str, seed: str, grid: str, task: str) -> Parts:
+        study, named = self.study, paths.named_task(task)
+        tasks = [named] if named else study.tasks_of(grid)
+        for reason in filter(None, (misfit(study, model, grid, each) for each in tasks)):
+            raise ViewshiftError(reason)
+        names = [
+            (each, name) for each in tasks for name in arguments.jobs(study, model, grid, each)
+        ]
         return {
-            "inputs": {"recordings": [self._recording(model, seed, grid, n) for n in names]},
-            "settings": arguments.collection(self.study, model, int(seed), grid),
+            "inputs": {"recordings": [self._recording(model, seed, grid, *n) for n in names]},
+            "settings": arguments.collection(study, model, int(seed), grid),
+            "sources": self._camera_list(grid),
         }
 
     def _write_table(self, table: str, caption: bool = True) -> Parts:
@@ -199,6 +254,9 @@ class Graph:
         }
 
     def _write_companions(self, table: str) -> Parts:
+        return self._write_table(table, caption=False)
+
+    def _write_tasks(self, table: str) -> Parts:
         return self._write_table(table, caption=False)
 
     def _plot_results(self, table: str, plot: str) -> Parts:
@@ -215,14 +273,18 @@ class Graph:
         settings = arguments.picture(self.study, picture)
         shown = [augmentation for _, augmentation in settings["augmentations"]]
         sources = watched.of_augmentations(shown, self.results)
-        return self._film_expert() | {"settings": settings, "sources": sources}
+        visuals = self._scene(self.study.pictures.layout, "stock")
+        return {"inputs": {"visuals": visuals}, "settings": settings, "sources": sources}
 
-    def _film_episode(self, model: str, seed: str, grid: str, cell: str, episode: str) -> Parts:
-        name = arguments.job_of(self.study, model, grid, cell)
+    def _film_episode(
+        self, model: str, seed: str, grid: str, task: str, cell: str, episode: str
+    ) -> Parts:
+        own = self._task(grid, task)
+        name = arguments.job_of(self.study, model, grid, own, cell)
         return {
             "inputs": {
-                "visuals": self._scene(self.study.resolved(model).layout, "stock", grid),
-                "recording": self._recording(model, seed, grid, name),
+                "visuals": self._scene(self.study.resolved(model).layout, "stock", own),
+                "recording": self._recording(model, seed, grid, own, name),
             },
-            "settings": arguments.video(self.study, grid, cell, int(episode)),
+            "settings": arguments.video(self.study, grid, own, cell, int(episode)),
         }

@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from viewshift.common.errors import ViewshiftError
-from viewshift.common.settings import unknown
+from viewshift.common.settings import problem
 from viewshift.study.config import Study
-from viewshift.study.references import Problem, problems
+from viewshift.study.references import problems
 
 
 def load_study(config: dict[str, Any], files: Sequence[Path]) -> Study:
@@ -22,7 +21,7 @@ def load_study(config: dict[str, Any], files: Sequence[Path]) -> Study:
         study = Study.model_validate(config)
         found = problems(study)
     except ValidationError as error:
-        found = [_problem(details) for details in error.errors()]
+        found = [problem(details) for details in error.errors()]
     if found:
         lines = [
             ": ".join([_origin(p, config, contents), *[".".join(p)] * bool(p), text])
@@ -41,18 +40,6 @@ def _read(file: Path) -> Any:
         where = f"{file}, line {mark.line + 1}" if mark else file
         cause = str(getattr(error, "problem", error)).split(" with value")[0]
         raise ViewshiftError(f"{where}: {cause}") from error
-
-
-def _problem(details: ErrorDetails) -> Problem:
-    path = tuple(str(part) for part in details["loc"] if part != "[key]")
-    context, given = details.get("ctx", {}), details["input"]
-    if details["type"] == "unknown_key":
-        return (*path, str(context["key"])), details["msg"]
-    if details["type"] == "literal_error":
-        return path, unknown("value", str(given), context["expected"].split("'")[1::2])
-    if details["type"] in ("value_error", "missing"):
-        return path, details["msg"].removeprefix("Value error, ")
-    return path, f"{details['msg']}, and is {given!r}"
 
 
 def _origin(path: tuple[str, ...], merged: Any, contents: dict[Path, Any]) -> str:

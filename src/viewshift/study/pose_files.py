@@ -11,17 +11,19 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from viewshift.common.settings import unknown
+from viewshift.geometry.arena import Arena
 from viewshift.geometry.conventions import placed_camera, placed_pose
 from viewshift.geometry.grid import MAX_CELLS
 from viewshift.geometry.pose import PLACEMENT, Pose
+from viewshift.geometry.workspace import sunken
 from viewshift.study.pose_tables import PARAMETERS, Rows, csv_rows, is_label
 
 _MAX_BYTES = 10**7
 _NUMBERS = TypeAdapter(dict[str, float])
 
 
-def read_poses(path: Path) -> list[Pose]:
-    """Return the poses in a file. A fault is a ValueError that names its place."""
+def read_poses(path: Path, arena: Arena) -> list[Pose]:
+    """Return the poses in a file, for a room. A fault is a ValueError that names its place."""
     try:
         if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".yaml", ".yml"):
             raise ValueError("a file of poses ends in .csv or .yaml")
@@ -31,11 +33,14 @@ def read_poses(path: Path) -> list[Pose]:
         rows = _yaml_rows(text) if path.suffix.lower().startswith(".y") else csv_rows(text)
         if not 1 <= len(rows) <= MAX_CELLS:
             raise ValueError(f"it needs 1 to {MAX_CELLS} poses, and has {len(rows)}")
-        poses: dict[Pose, str] = {}
+        poses: dict[str, tuple[str, Pose]] = {}
         for where, row in rows:
-            if (first := poses.setdefault(_pose(where, row), where)) != where:
+            pose = _pose(where, row, arena)
+            if (first := poses.setdefault(pose.name, (where, pose))[0]) != where:
                 raise ValueError(f"{where} repeats {first}; raise `episodes` to run it more often")
-        return list(poses)
+            if refusal := sunken(pose, arena):
+                raise ValueError(f"{where}: {refusal}")
+        return [pose for _, pose in poses.values()]
     except (OSError, ValueError, YAMLError, csv.Error) as error:
         raise ValueError(f"{path}: {getattr(error, 'strerror', error)}") from error
 
@@ -50,7 +55,7 @@ def _yaml_rows(text: str) -> Rows:
     return [(f"pose {number}", pose) for number, pose in enumerate(listed, start=1)]
 
 
-def _pose(where: str, row: dict[str, Any]) -> Pose:
+def _pose(where: str, row: dict[str, Any], arena: Arena) -> Pose:
     try:
         given = {key: value for key, value in row.items() if not is_label(str(key))}
         if strange := [key for key in given if key not in PARAMETERS]:
@@ -64,9 +69,9 @@ def _pose(where: str, row: dict[str, Any]) -> Pose:
             return Pose(**numbers)
         if lacking := [key for key in PLACEMENT if key not in given]:
             raise ValueError(f"a camera given by its position also needs {', '.join(lacking)}")
-        camera = placed_camera(np.array(placement))
-        pose = Pose(**numbers) if numbers else placed_pose(camera)
-        if not np.allclose(pose.camera().extrinsics(), camera.extrinsics(), atol=1e-3):
+        camera = placed_camera(np.array(placement), arena)
+        pose = Pose(**numbers) if numbers else placed_pose(camera, arena)
+        if not np.allclose(pose.camera(arena).extrinsics(), camera.extrinsics(), atol=1e-3):
             raise ValueError("its moves and its position and quaternion give different cameras")
         return pose
     except ValidationError as error:

@@ -6,15 +6,16 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from viewshift.common.errors import ViewshiftError
-from viewshift.common.settings import unknown
+from viewshift.common.settings import Problem, unknown
 from viewshift.data.settings import Augmentation
 from viewshift.evaluate.settings import External
+from viewshift.geometry.arena import TABLETOP
+from viewshift.geometry.pose import Pose
+from viewshift.geometry.workspace import sunken
 from viewshift.jobs.code import user_files
-from viewshift.sim.settings import STORED_STARTS
 from viewshift.study.config import Study
-
-Problem = tuple[tuple[str, ...], str]
-"""A key's path, and what is wrong there."""
+from viewshift.study.fit import bad_camera, misfit
+from viewshift.tasks.catalogue import STORED_STARTS
 
 
 def problems(study: Study) -> list[Problem]:
@@ -22,6 +23,7 @@ def problems(study: Study) -> list[Problem]:
     found = list(_unknown_names(study)) or list(_clashes(study))
     return found or [
         *_repeats(study),
+        *_grids(study),
         *_models(study),
         *_files(study),
         *_tables(study),
@@ -83,14 +85,32 @@ def _repeats(study: Study) -> Iterator[Problem]:
             yield path, f"{value} appears twice"
 
 
+def _grids(study: Study) -> Iterator[Problem]:
+    for name, grid in study.grids.items():
+        if grid.starts == "libero" and (grid.first_start or 0) + grid.episodes > STORED_STARTS:
+            key = "first_start" if grid.episodes == 1 else "episodes"
+            yield ("grids", name, key), f"LIBERO stores only {STORED_STARTS} starts, from 0"
+        if refusal := bad_camera(grid.cells.values(), study.tasks_of(name)[0].arena):
+            yield ("grids", name), refusal
+    for name, entry in study.augmentations.items():
+        ends = [{k: v[end] for k, v in r.items()} for r in entry.camera_moves for end in (0, 1)]
+        for refusal in filter(None, (sunken(Pose(**moves), TABLETOP) for moves in ends)):
+            yield ("augmentations", name, "camera_moves"), refusal
+    shared: dict[tuple[str, ...], str | None]
+    shared = {("datasets", name, "cameras"): d.cameras for name, d in study.datasets.items()}
+    shared |= {
+        ("models", n, "policy", "trained_at"): p.trained_at for n, p in study.external.items()
+    }
+    for path, used in shared.items():
+        if used and study.grids[used].libero_plus:
+            yield path, f"{used} has LIBERO-Plus's cameras, which are for testing alone"
+
+
 def _models(study: Study) -> Iterator[Problem]:
     for name, dataset in study.datasets.items():
         cameras = len(study.grids[dataset.cameras].cells)
         if dataset.views == 1 and not dataset.file and dataset.demos < cameras:
             yield ("datasets", name, "demos"), f"{dataset.demos} demos can't fill {cameras} cameras"
-    for name, grid in study.grids.items():
-        if grid.starts == "libero" and grid.episodes > STORED_STARTS:
-            yield ("grids", name, "episodes"), f"LIBERO stores only {STORED_STARTS} starts"
     for name, model in study.models.items():
         if model.policy:
             if own := model.model_fields_set - {"label", "layout", "seeds", "policy"}:
@@ -137,22 +157,12 @@ def _files(study: Study) -> Iterator[Problem]:
             yield path, str(error)
 
 
-def misfit(study: Study, model: str, grid: str) -> str | None:
-    """Return why `model` can't be run on `grid`, if it can't."""
-    layout = study.resolved(model).layout
-    if study.grids[grid].starts == "libero" and study.layouts[layout].scatter:
-        return f"{grid} has LIBERO's starts, which need the full scene, but {model} is on {layout}"
-    if model not in study.external and study.task_of(grid) != study.task.number:
-        return (
-            f"{grid} is of task {study.task_of(grid)}, but {model} learns task {study.task.number}"
-        )
-    return None
-
-
 def _tables(study: Study) -> Iterator[Problem]:
     for name, table in study.tables.items():
-        if name in study.build:
-            reasons = (misfit(study, model, grid) for model in table.rows for grid in table.grid)
+        # `tasks` may be meant for another table than those that `build` names by default.
+        if name in study.build and not study.tasks:
+            runs = [(grid, task) for grid in table.grid for task in study.tasks_of(grid, name)]
+            reasons = (misfit(study, model, *run) for model in table.rows for run in runs)
             if reason := next(filter(None, reasons), None):
                 yield ("tables", name), reason
         for grid in table.grid if table.kind == "standard" else ():
@@ -165,8 +175,8 @@ def _tables(study: Study) -> Iterator[Problem]:
 
 def _videos(study: Study) -> Iterator[Problem]:
     for index, video in enumerate(study.videos):
-        grid = study.grids[video.grid]
-        if video.cell and video.cell not in grid.cells:
-            yield ("videos", str(index), "cell"), unknown("cell", video.cell, grid.cells)
+        grid, cells = study.grids[video.grid], study.cells(video.grid, video.task)
+        if video.cell and video.cell not in cells:
+            yield ("videos", str(index), "cell"), unknown("cell", video.cell, cells)
         if video.episode >= grid.episodes:
             yield ("videos", str(index), "episode"), f"episodes run from 0 to {grid.episodes - 1}"

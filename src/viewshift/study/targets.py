@@ -2,8 +2,9 @@
 
 from viewshift.jobs.job import Job
 from viewshift.study import arguments
+from viewshift.study.fit import TRAINED_SUITE
 from viewshift.study.graph import Graph
-from viewshift.study.paths import PICTURES
+from viewshift.study.paths import PICTURES, task_wildcard
 
 
 def records(graph: Graph) -> list[Job]:
@@ -17,12 +18,14 @@ def tables(graph: Graph) -> list[Job]:
     study = graph.study
     detailed = [table for table in study.build if not study.tables[table].is_summary]
     main = [graph.job("write_table", table=table) for table in study.build]
-    return main + [graph.job("write_companions", table=table) for table in detailed]
+    pooled = [table for table in study.build if arguments.has_many_tasks(study, table)]
+    companions = [graph.job("write_companions", table=table) for table in detailed]
+    return main + companions + [graph.job("write_tasks", table=table) for table in pooled]
 
 
 def beside(graph: Graph, table: str) -> list[Job]:
     """Return those of a table, its companions and its figures that stand in the results."""
-    jobs = [graph.job("write_companions", table=table)]
+    jobs = [graph.job(rule, table=table) for rule in ("write_companions", "write_tasks")]
     jobs += [
         graph.job("plot_results", table=table, plot=p) for p in arguments.plots(graph.study, table)
     ]
@@ -39,18 +42,22 @@ def figures(graph: Graph) -> list[Job]:
 
 def videos(graph: Graph) -> list[Job]:
     """Return the expert's video, and those that `videos` lists."""
-    study = graph.study
-    return [graph.job("film_expert")] + [
-        graph.job(
-            "film_episode",
-            model=video.model,
-            seed=study.seeds_of(video.model)[0] if video.seed is None else video.seed,
-            grid=video.grid,
-            cell=video.cell or list(study.grids[video.grid].cells)[-1],
-            episode=video.episode,
-        )
-        for video in study.videos
-    ]
+    study, jobs = graph.study, _expert(graph)
+    for video in study.videos:
+        task = video.task or study.tasks_of(video.grid)[0]
+        wildcards = {
+            "model": video.model,
+            "seed": study.seeds_of(video.model)[0] if video.seed is None else video.seed,
+            "grid": video.grid,
+            "task": task_wildcard(task, study.usual_task(video.grid)),
+            "cell": video.cell or list(study.cells(video.grid, task))[-1],
+        }
+        jobs.append(graph.job("film_episode", **wildcards, episode=video.episode))
+    return jobs
+
+
+def _expert(graph: Graph) -> list[Job]:
+    return [graph.job("film_expert")] if graph.study.task.suite == TRAINED_SUITE else []
 
 
 def poses(graph: Graph) -> list[Job]:
@@ -61,7 +68,7 @@ def poses(graph: Graph) -> list[Job]:
 
 def preview(graph: Graph) -> list[Job]:
     """Return what shows the cameras and the expert."""
-    return [graph.job("draw_picture", picture="cameras"), graph.job("film_expert"), *poses(graph)]
+    return [graph.job("draw_picture", picture="cameras"), *_expert(graph), *poses(graph)]
 
 
 def downloads(graph: Graph) -> list[Job]:

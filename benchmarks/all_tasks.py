@@ -1,0 +1,110 @@
+"""Hold every task to stock LIBERO, or time each against it. See docs/performance.md."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+import side_by_side as both
+import viewshift
+from viewshift.common.seeds import stream
+from viewshift.tasks.stock import StockTask
+
+QPOS_LIMIT, FRAME_LIMIT, SIDE = 1e-6, 0.1, 128
+OPEN = "import viewshift; viewshift.make({!r}, cameras=()).reset(seed=0)"
+
+
+def fidelity(task: viewshift.TaskId) -> dict[str, float]:
+    """Return the largest differences from LIBERO, and the limit that applies to qpos."""
+    env, reference = viewshift.make(task, cameras=(), resolution=SIDE), StockTask(task)
+    actions, state = both.rummage(env), reference.stored_starts[both.START]
+    stock = reference.make_env(SIDE, both.STOCK_CAMERAS)
+    both.begin_stock(stock, state, settle_steps=0)
+    env.settle_steps, actions = 0, [both.OPEN_AND_WAIT] * 10 + actions
+    env.reset(seed=both.SEED, options={"start": both.START})
+    found = both.worst(both.differences(env, stock, actions, looks=(9, 60, 109)))
+    stock.close()
+    env.close()
+    if found["qpos"] < QPOS_LIMIT:
+        return found | {"limit": QPOS_LIMIT}
+
+    def path(change: float, number: int) -> np.ndarray:
+        # A used environment would draw other fixtures from the same seed.
+        fresh, nq = reference.make_env(), env.sim.model.nq
+        changed = state.copy()
+        changed[1 : 1 + nq] += change * stream("chaos", number).choice([-1, 1], nq)
+        both.begin_stock(fresh, changed, settle_steps=0)
+        return np.array([fresh.step(action) and fresh.sim.data.qpos.copy() for action in actions])
+
+    plain = path(0, 0)
+    return found | {"limit": 10 * max(np.abs(path(1e-12, n) - plain).max() for n in range(10))}
+
+
+def speed(task: viewshift.TaskId) -> dict[str, float]:
+    """Return the seconds of a control step with no camera on each side, and to open the task."""
+    env, reference = viewshift.make(task, cameras=()), StockTask(task)
+    actions, stock = both.rummage(env), reference.make_env()
+
+    def seconds(step: Callable[[np.ndarray], object]) -> float:
+        start = time.perf_counter()
+        for action in actions:
+            step(action)
+        return (time.perf_counter() - start) / len(actions)
+
+    rounds = []
+    for _ in range(3):
+        env.reset(seed=both.SEED, options={"start": both.START})
+        both.begin_stock(stock, reference.stored_starts[both.START])
+        rounds.append((seconds(env.step), seconds(stock.step)))
+    ours, peer = map(statistics.median, zip(*rounds, strict=True))
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-c", OPEN.format(str(task))], check=True)
+    return {"ours": ours, "peer": peer, "ratio": peer / ours, "open": time.perf_counter() - start}
+
+
+def summarise(rows: dict[str, dict[str, float]]) -> bool:
+    """Print each figure's range over the tasks, and return whether all kept their limits."""
+    for key in next(iter(rows.values())):
+        values = {task: row[key] for task, row in rows.items()}
+        low, high = min(values, key=values.get), max(values, key=values.get)
+        print(
+            f"{key:17} median {statistics.median(values.values()):<9.3g} "
+            f"least {values[low]:<9.3g} ({low}), most {values[high]:<9.3g} ({high})"
+        )
+    compared = {task: row for task, row in rows.items() if "limit" in row}
+    for task, row in compared.items():
+        if row["qpos"] >= QPOS_LIMIT:
+            print(f"{task}: qpos differs by {row['qpos']:.2g}, and the limit is {row['limit']:.2g}")
+    return all(
+        row["qpos"] < row["limit"]
+        and (row["qpos"] >= QPOS_LIMIT or max(row[name] for name in both.FRAMES) < FRAME_LIMIT)
+        and not row["success"]
+        for row in compared.values()
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["fidelity", "speed"])
+    parser.add_argument("tasks", nargs="*", metavar="TASK", help="suites or tasks; by default all")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write each task's figures")
+    arguments, rows = parser.parse_args(), {}
+    if arguments.measure == "speed":
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    for task in viewshift.list_tasks(*arguments.tasks):
+        rows[str(task)] = row = (speed if arguments.measure == "speed" else fidelity)(task)
+        print(task, *(f"{key} {value:.2g}" for key, value in row.items()), flush=True)
+        if arguments.json:
+            arguments.json.write_text(json.dumps(rows, indent=1) + "\n")
+    sys.exit(0 if summarise(rows) else "Some tasks are beyond their limits.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""Decide each of the original study's claims from the records. paper/claims.yaml has the rules."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from replication.records import select
+from replication.settings import Claim, Test
+from viewshift.report.comparison import compared, design, outcomes
+from viewshift.report.statistics import median_interval, rate_interval
+
+VERDICTS = "reproduced", "not reproduced", "undecided", "not run"
+_NAMED_FAILURES = "wrong_target", "closed_early", "drift"
+LEAST_SEEDS = 3
+"""Fewer training runs can't tell a method from one run's luck."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A quantity with its 95% interval, and whether enough training runs are behind it."""
+
+    value: float
+    low: float
+    high: float
+    replicated: bool = True
+
+
+def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
+    """Return a test's quantity, or None if one of its models has no records."""
+    models = [*test.of, *([test.minus] if test.minus else [])]
+    parts = [select(records, model, test.grid, test.theta) for model in models]
+    if any(part.empty for part in parts):
+        return None
+    measure = "grasp_plus" if test.grid == "translation" else "place"
+    if test.minus:
+        result = compared(parts[0], parts[1], measure)
+        seeds = set(parts[0].seed) & set(parts[1].seed)
+        if not result:
+            return None
+        return Estimate(result.difference, *result.interval, len(seeds) >= LEAST_SEEDS)
+    pooled = pd.concat(parts)
+    replicated = pooled.groupby(["model", "seed"]).ngroups >= LEAST_SEEDS
+    if test.quantity == "rate":
+        interval = rate_interval(*outcomes(pooled, measure))
+        return Estimate(pooled[measure].mean(), *interval, replicated)
+    if test.quantity == "named_failures":
+        failed = pooled[~pooled.place]
+        named = failed.failure.isin(_NAMED_FAILURES).to_numpy()
+        return Estimate(named.mean(), *rate_interval(named, design(failed)), replicated)
+    if test.quantity == "median_miss_cm":
+        missed = pooled[(pooled.outcome == "miss") & pooled.grasp_error_m.notna()]
+        if missed.empty:
+            return Estimate(np.nan, np.nan, np.nan)
+        errors = 100 * missed.grasp_error_m.to_numpy()
+        return Estimate(np.median(errors), *median_interval(errors, design(missed)), replicated)
+    # A model's seeds are alike in both, so each model is one point.
+    points = pooled.groupby("model")[["validation_loss", measure]].mean().rank()
+    correlation = stats.pearsonr(points.validation_loss, points[measure])
+    low, high = correlation.confidence_interval()
+    return Estimate(correlation.statistic, low, high, replicated)
+
+
+def verdict(claim: Claim, estimates: list[Estimate | None]) -> str:
+    """Return one of VERDICTS."""
+    holds, fails = [], []
+    for test, found in zip(claim.tests, estimates, strict=True):
+        if found is None:
+            return "not run"
+        # An end that is on the bound must not pass it through round-off.
+        ends = np.round([found.low, found.high], 12)
+        inside = ends > test.above if test.above is not None else ends < test.below
+        holds.append(found.replicated and inside.all())
+        fails.append(found.replicated and np.isfinite(ends).all() and not inside.any())
+    return "not reproduced" if any(fails) else "reproduced" if all(holds) else "undecided"

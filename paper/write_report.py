@@ -1,0 +1,72 @@
+"""Write the report's numbers, tables and plots, and typeset it."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+
+from replication import tables
+from replication.claims import estimate, verdict
+from replication.numbers import macros, numbers
+from replication.records import read_study
+from replication.settings import Claim, Run
+from viewshift.common.errors import ViewshiftError
+from viewshift.common.settings import Many
+from viewshift.common.store import read_manifest, replacing
+from viewshift.report import style
+from viewshift.report.comparison import Comparison
+from viewshift.report.plots import DRAW
+from viewshift.report.settings import Style, Subject
+
+
+def main(
+    pdf: Path,
+    tex: Path,
+    folder: Path,
+    picture: Path,
+    episodes: Many[Path],
+    published: tuple[Path, Path],
+    plan: list[Run],
+    claims: list[Claim],
+    labels: dict[str, str],
+    layouts: list[tuple[str, str]],
+    figures: list[tuple[Subject, str]],
+    look: Style,
+) -> None:
+    records = read_study(episodes)
+    decided = [(claim, [estimate(test, records) for test in claim.tests]) for claim in claims]
+    values = numbers(
+        records, plan, [verdict(*each) for each in decided], read_manifest(episodes[0])
+    )
+    sheets = [
+        tables.rotation(records, pd.read_csv(published[0]), labels),
+        tables.translation(records, pd.read_csv(published[1]), labels),
+        tables.overview(records, dict(layouts), labels, "fixed"),
+        tables.overview(records, dict(layouts), labels, "scattered"),
+        tables.failures(records, labels),
+    ]
+    texts = {sheet.label: sheet.latex() for sheet in sheets}
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for name, text in (
+        texts | {"numbers": macros(values), "claims": tables.claims(decided)}
+    ).items():
+        (folder / f"{name}.tex").write_text(text, encoding="utf-8")
+    style.use(look)
+    for subject, plot in figures:
+        rows, grids = subject.table.rows, subject.table.grid
+        files = [file for file in episodes if file.parts[-3] in rows and file.stem in grids]
+        style.save(DRAW[plot](Comparison(subject, files)), folder / f"{subject.name}-{plot}.pdf")
+    _typeset(pdf, tex, folder, picture.parent)
+
+
+def _typeset(pdf: Path, tex: Path, folder: Path, figures: Path) -> None:
+    command = ["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error"]
+    search = os.environ | {"TEXINPUTS": f"{folder}:{figures}:"}
+    done = subprocess.run([*command, f"-outdir={folder}", tex], env=search, capture_output=True)
+    if done.returncode:
+        raise ViewshiftError(f"LaTeX failed:\n{done.stdout[-2000:].decode(errors='replace')}")
+    with replacing(pdf) as scratch:
+        shutil.copyfile(folder / pdf.name, scratch)

@@ -1,0 +1,12 @@
+from .common.errors import ViewshiftError as ViewshiftError
+from .env.environment import LiberoEnv as LiberoEnv
+from .env.environment import State as State
+from .env.factory import make as make
+from .env.nudge import Nudge as Nudge
+from .env.servo import FollowTargets as FollowTargets
+from .env.settings import Servo as Servo
+from .geometry.arena import Arena as Arena
+from .geometry.camera import Camera as Camera
+from .geometry.pose import Pose as Pose
+from .tasks.catalogue import TaskId as TaskId
+from .tasks.catalogue import list_tasks as list_tasks

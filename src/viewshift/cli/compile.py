@@ -1,0 +1,21 @@
+"""Fill the cache of compiled tasks, so that an environment with no LIBERO can run them."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from viewshift.common.progress import progress
+from viewshift.tasks.cache import compiled
+from viewshift.tasks.catalogue import list_tasks
+
+# Each compiler takes about 2 GB.
+_MOST_AT_ONCE = 4
+
+
+def compile_tasks(names: Sequence[str]) -> None:
+    """Compile these suites and tasks, or all of them."""
+    tasks = list_tasks(*names)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
+        sources = pool.map(lambda task: compiled(task).source, tasks)
+        *_, last = progress(sources, "tasks", len(tasks))
+    print(f"{len(tasks)} of LIBERO's tasks are compiled, in {last.parents[2]}")

@@ -1,0 +1,1 @@
+"""The Gymnasium environment, its starts and its wrappers."""

@@ -1,0 +1,91 @@
+"""Make an environment from a task's name."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from gymnasium.envs.registration import EnvSpec
+from pydantic import Field
+
+from viewshift.common.settings import Many, Settings, validated
+from viewshift.env.environment import CameraSpec, LiberoEnv
+from viewshift.env.inputs import CAMERAS, STATE
+from viewshift.render.settings import Resolution
+from viewshift.tasks.cache import compiled
+from viewshift.tasks.catalogue import STEP_LIMITS, TaskId
+from viewshift.tasks.scene import Scene
+from viewshift.tasks.source import load_visuals
+
+
+class _Options(Settings):
+    cameras: Many[Literal["agentview", "wrist"]]
+    resolution: Resolution
+    depth: bool
+    segmentation: bool
+    settle_steps: Annotated[int, Field(ge=0, le=1000)]
+    max_steps: Annotated[int, Field(ge=1)] | None
+    render_mode: Literal["rgb_array"] | None
+
+
+def make(
+    task: TaskId | str,
+    *,
+    cameras: Sequence[str] = ("agentview", "wrist"),
+    resolution: int = 256,
+    camera: CameraSpec | None = None,
+    depth: bool = False,
+    segmentation: bool = False,
+    settle_steps: int = 10,
+    max_steps: int | Literal["suite"] | None = "suite",
+    render_mode: str | None = None,
+) -> LiberoEnv:
+    """Return one of LIBERO's tasks as a Gymnasium environment. Its first use compiles the task.
+
+    Args:
+        task: `SUITE/NUMBER`, such as `libero_goal/3`, or `SUITE/NAME`.
+        cameras: Those whose frames each observation has: `agentview`, `wrist`, both or `()`.
+        resolution: The side of a frame in pixels, from 32 to 1024.
+        camera: Where to move the `agentview` camera, as for `LiberoEnv.move_camera`.
+        depth: Whether each camera also gives distances along its optical axis, in metres.
+        segmentation: Whether each camera also gives indices into `LiberoEnv.segment_names`.
+        settle_steps: How many steps a reset waits with the gripper open. LIBERO starts its objects
+            in the air, and evaluations wait 10.
+        max_steps: The step at which an episode is truncated. `suite` is the usual limit of the
+            task's suite, and None is no limit.
+        render_mode: With `rgb_array`, `render` returns the `agentview` frame.
+
+    Raises:
+        ViewshiftError: The task or an argument is unknown, or the task can't be compiled.
+    """
+    task = TaskId.parse(task)
+    given: dict[str, Any] = {
+        "cameras": cameras or (),
+        "resolution": resolution,
+        "depth": depth,
+        "segmentation": segmentation,
+        "settle_steps": settle_steps,
+        "max_steps": STEP_LIMITS[task.suite] if max_steps == "suite" else max_steps,
+        "render_mode": render_mode,
+    }
+    options = validated(_Options, given, "make")
+    kinds = ["image"] + ["depth"] * options.depth + ["segmentation"] * options.segmentation
+    env = LiberoEnv(
+        compiled(task, assets=False).physics,
+        partial(_visuals, task),
+        [*STATE, *(CAMERAS[name] + kind for name in options.cameras for kind in kinds)],
+        **options.model_dump(exclude={"cameras", "depth", "segmentation"}),
+    )
+    if camera is not None:
+        env.move_camera(camera)
+    env.spec = EnvSpec(
+        f"viewshift/{task.suite}-{task.number}",
+        "viewshift:make",
+        order_enforce=False,
+        disable_env_checker=True,
+        kwargs=given | {"task": str(task), "camera": camera},
+    )
+    return env
+
+
+def _visuals(task: TaskId) -> Scene:
+    return load_visuals(compiled(task).source)

@@ -1,0 +1,64 @@
+"""Drive the end effector to a position."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Protocol, SupportsFloat
+
+import gymnasium
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewshift.common.arrays import FloatArray
+from viewshift.env.environment import Info, LiberoEnv, Observation
+from viewshift.env.settings import Servo
+from viewshift.sim.simulator import checked_numbers
+
+FARTHEST_M = 5
+
+
+class Arm(Protocol):
+    """Anything that reports where its end effector is."""
+
+    @property
+    def eef_position(self) -> FloatArray:
+        """Return the position in the world frame."""
+
+
+def servo(arm: Arm, target: FloatArray, close: bool, settings: Servo) -> Iterator[FloatArray]:
+    """Yield actions until `arm` is at `target` or out of time. The caller applies each one."""
+    for step in range(settings.max_steps):
+        error = target - arm.eef_position
+        if step >= settings.min_steps and math.hypot(*error) < settings.tolerance_m:
+            return
+        action = np.zeros(7)
+        action[:3] = (error / settings.full_speed_error_m).clip(-1, 1)
+        action[6] = 1 if close else -1
+        yield action
+
+
+class FollowTargets(gymnasium.Wrapper[Observation, ArrayLike, Observation, ArrayLike]):
+    """Takes targets in place of actions, and servos to each without turning the hand.
+
+    A target is x, y and z in the world frame in metres, and a number above 0 to close the gripper.
+    One `step` lasts until the hand is there, the servo's time is up, or the episode ends. It
+    returns what the last control step did.
+
+    Args:
+        env: An environment from `viewshift.make`, wrapped or not.
+        settings: The servo's gain, tolerance, and least and most control steps a target.
+    """
+
+    def __init__(self, env: gymnasium.Env[Any, Any], settings: Servo | None = None) -> None:
+        super().__init__(env)
+        assert isinstance(env.unwrapped, LiberoEnv)
+        self._sim, self._settings = env.unwrapped.sim, settings or Servo()
+        self.action_space = gymnasium.spaces.Box(-FARTHEST_M, FARTHEST_M, (4,), np.float32)
+
+    def step(self, action: ArrayLike) -> tuple[Observation, SupportsFloat, bool, bool, Info]:
+        """Servo to a target."""
+        target = checked_numbers(action, 4)
+        for move in servo(self._sim, target[:3], target[3] > 0, self._settings):
+            _, _, terminated, truncated, _ = result = self.env.step(move)
+            if terminated or truncated:
+                break
+        return result

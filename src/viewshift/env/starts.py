@@ -1,0 +1,73 @@
+"""The states that demos and episodes start from."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from viewshift.common.arrays import FloatArray
+from viewshift.env.settings import Layout, Scatter
+from viewshift.sim.buffers import ARM, ROBOT
+from viewshift.sim.simulator import Entry, Simulator
+from viewshift.tasks.placement import Resets
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A scene at rest, before it settles."""
+
+    qpos: FloatArray
+    fixtures: FloatArray | None = None
+    """(n, 7) positions and quaternions. None stands for the scene's own."""
+    entry: Entry = "clean"
+
+    @property
+    def id(self) -> str:
+        """Return a short hash of the qpos, which round-off below a micrometre does not change."""
+        rounded = np.rint(self.qpos * 1e6).astype("<i8")
+        return "s" + hashlib.sha256(rounded.tobytes()).hexdigest()[:15]
+
+
+def libero_start(sim: Simulator, resets: Resets, stored: int | None = None) -> Start:
+    """Return the next of LIBERO's `resets`, followed by its stored start of that number, if any."""
+    placed, qpos = next(resets), np.array(sim.model.qpos0)
+    qpos[:ROBOT] = sim.rest_qpos[:ROBOT]
+    for joint, values in placed.joints.items():
+        qpos[sim.model.joint(joint).qposadr[0] :][: len(values)] = values
+    fixtures = np.array([placed.fixtures[body] for body in sim.description.fixture_bodies])
+    start = Start(qpos, fixtures.reshape(-1, 7), "reset")
+    if stored is None:
+        return start
+    return replace(
+        start, qpos=np.array(sim.description.stored_starts[stored]), entry="set_init_state"
+    )
+
+
+def stored_starts(sim: Simulator, seed: int) -> list[Start]:
+    """Return the starts of the usual evaluation, which seeds LIBERO once and takes each in turn."""
+    description = sim.description
+    assert description.placement
+    resets = Resets(description.placement, seed)
+    return [libero_start(sim, resets, n) for n in range(len(description.stored_starts))]
+
+
+def draw_start(sim: Simulator, layout: Layout, rng: np.random.Generator) -> Start:
+    """Return one of our own starts: the arm near home, and the objects where `layout` puts them."""
+    qpos = sim.rest_qpos.copy()
+    qpos[:ARM] += rng.normal(0, layout.arm_noise_rad, ARM)
+    if layout.scatter:
+        places = [sim.objects.place_of(body) for body in sim.description.goal.bodies]
+        for place, values in zip(places, _scatter(layout.scatter, rng), strict=True):
+            qpos[place] = values
+        # In some tasks the bowl stands on clutter, which is gone here.
+        bowl_z, plate_z = (place.stop for place in places)
+        qpos[bowl_z] = min(qpos[bowl_z], qpos[plate_z])
+    return Start(qpos)
+
+
+def _scatter(region: Scatter, rng: np.random.Generator) -> FloatArray:
+    low, high = np.transpose([region.x_m, region.y_m])
+    places = rng.uniform(low, high, (2, 2))
+    while np.linalg.norm(places[0] - places[1]) < region.min_gap_m:
+        places = rng.uniform(low, high, (2, 2))
+    return places

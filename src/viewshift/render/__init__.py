@@ -1,0 +1,1 @@
+"""Drawing a scene: colour, depth and segmentation."""

@@ -1,0 +1,17 @@
+"""Settings of the renderer."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from viewshift.common.settings import Settings
+
+Detail = Literal["reduced", "stock"]
+Resolution = Annotated[int, Field(ge=32, le=1024)]
+
+
+class Render(Settings):
+    """The frames that policies are trained and evaluated on."""
+
+    resolution: Resolution = 112
+    detail: Detail = "reduced"
