@@ -14,10 +14,9 @@ import numpy as np
 
 import side_by_side as both
 import viewshift
-from viewshift.common.seeds import stream
 from viewshift.tasks.stock import StockTask
 
-QPOS_LIMIT, FRAME_LIMIT, SIDE = 1e-6, 0.1, 128
+FRAME_LIMIT, SIDE = 0.1, 128
 OPEN = "import viewshift; viewshift.make({!r}, cameras=()).reset(seed=0)"
 
 
@@ -32,19 +31,7 @@ def fidelity(task: viewshift.TaskId) -> dict[str, float]:
     found = both.worst(both.differences(env, stock, actions, looks=(9, 60, 109)))
     stock.close()
     env.close()
-    if found["qpos"] < QPOS_LIMIT:
-        return found | {"limit": QPOS_LIMIT}
-
-    def path(change: float, number: int) -> np.ndarray:
-        # A used environment would draw other fixtures from the same seed.
-        fresh, nq = reference.make_env(), env.sim.model.nq
-        changed = state.copy()
-        changed[1 : 1 + nq] += change * stream("chaos", number).choice([-1, 1], nq)
-        both.begin_stock(fresh, changed, settle_steps=0)
-        return np.array([fresh.step(action) and fresh.sim.data.qpos.copy() for action in actions])
-
-    plain = path(0, 0)
-    return found | {"limit": 10 * max(np.abs(path(1e-12, n) - plain).max() for n in range(10))}
+    return found | {"limit": both.qpos_limit(found["qpos"], task, state, actions)}
 
 
 def speed(task: viewshift.TaskId) -> dict[str, float]:
@@ -80,11 +67,11 @@ def summarise(rows: dict[str, dict[str, float]]) -> bool:
         )
     compared = {task: row for task, row in rows.items() if "limit" in row}
     for task, row in compared.items():
-        if row["qpos"] >= QPOS_LIMIT:
+        if row["qpos"] >= both.QPOS_LIMIT:
             print(f"{task}: qpos differs by {row['qpos']:.2g}, and the limit is {row['limit']:.2g}")
     return all(
         row["qpos"] < row["limit"]
-        and (row["qpos"] >= QPOS_LIMIT or max(row[name] for name in both.FRAMES) < FRAME_LIMIT)
+        and (row["qpos"] >= both.QPOS_LIMIT or max(row[name] for name in both.FRAMES) < FRAME_LIMIT)
         and not row["success"]
         for row in compared.values()
     )

@@ -15,6 +15,7 @@ import numpy as np
 from websockets.sync.server import ServerConnection, serve
 
 from viewshift.data.demos import read_demos
+from viewshift.tasks.catalogue import TaskId
 
 OUT = Path("results/benchmark-inputs")
 WAYPOINTS = {
@@ -47,7 +48,7 @@ def demo_file(count: int) -> dict:
     """Return a config whose data set `mine` is a file of the expert's demos in LIBERO's layout."""
     demos = itertools.cycle(read_demos(OUT / "demos/fixed/train-5.h5"))
     with h5py.File(OUT / "demos.hdf5", "w") as file:
-        file.create_group("data").attrs["bddl_file_name"] = TASK_NAMES[0]
+        file.create_group("data").attrs["bddl_file_name"] = TaskId("libero_spatial", 0).name
         for number, demo in zip(range(count + 5), demos, strict=False):
             group = file.create_group(f"data/demo_{number}")
             group.attrs["model_file"] = (OUT / "scenes/task.xml").read_text()

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from viewshift import LiberoEnv
+from viewshift import LiberoEnv, TaskId
 from viewshift.common.arrays import FloatArray
 from viewshift.common.seeds import stream
 from viewshift.tasks.goal import JointPast
 from viewshift.tasks.settings import OPEN_AND_WAIT
+from viewshift.tasks.stock import StockTask
 
 READINGS = {
     "eef_position": "robot0_eef_pos",
@@ -21,7 +22,7 @@ READINGS = {
 }
 FRAMES = {"image": "agentview_image", "wrist_image": "robot0_eye_in_hand_image"}
 STOCK_CAMERAS = "agentview", "robot0_eye_in_hand"
-SEED, START, STEPS = 7, 3, 100
+SEED, START, QPOS_LIMIT = 7, 3, 1e-6
 
 
 def rummage(env: LiberoEnv, seed: int = SEED, start: int = START) -> list[FloatArray]:
@@ -69,12 +70,37 @@ def differences(
         ours, _, terminated, _, info = env.step(action)
         found = {
             "qpos": np.abs(env.sim.qpos - stock.sim.data.qpos).max(),
-            "success": float((success, stock_predicates(stock)) != (terminated, info["predicates"])),
+            "success": float(
+                (success, stock_predicates(stock)) != (terminated, info["predicates"])
+            ),
         }
         found |= {name: np.abs(ours[name] - theirs[key]).max() for name, key in READINGS.items()}
         if step in looks:
             found |= frame_differences(env, theirs)
         yield found
+
+
+def qpos_limit(
+    found: float, task: TaskId, state: FloatArray, actions: Sequence[FloatArray]
+) -> float:
+    """Return the limit for a difference that was `found` over `actions` from a flat `state`.
+
+    That is 1e-6, or where collisions are chaotic, ten times as far as LIBERO strays from itself
+    over ten starts that are changed by 1e-12.
+    """
+    if found < QPOS_LIMIT:
+        return QPOS_LIMIT
+
+    def path(change: float, number: int) -> FloatArray:
+        # A used environment would draw other fixtures from the same seed.
+        stock, changed = StockTask(task).make_env(), state.copy()
+        nq = stock.sim.model.nq
+        changed[1 : 1 + nq] += change * stream("chaos", number).choice([-1, 1], nq)
+        begin_stock(stock, changed, settle_steps=0)
+        return np.array([stock.step(action) and stock.sim.data.qpos.copy() for action in actions])
+
+    plain = path(0, 0)
+    return 10 * max(np.abs(path(1e-12, number) - plain).max() for number in range(10))
 
 
 def stock_predicates(stock: Any) -> tuple[bool, ...]:

@@ -42,7 +42,7 @@ class Pose(Settings):
             then about the world's z axis.
         distance_scale: A factor on the distance from (0, 0, 0.8).
         pan_deg, tilt_deg: Turns in place, left and up.
-        pitch_deg: LIBERO-Plus's turn in place, downwards about the world's y axis.
+        pitch_deg: LIBERO-Plus's turn in place, about the world's y axis; down at the stock camera.
         roll_deg: A turn about the optical axis, anticlockwise as seen from behind.
     """
 
