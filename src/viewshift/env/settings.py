@@ -1,9 +1,10 @@
 """Settings of the layouts and the servo."""
 
 import math
-from typing import Annotated, Self
+from typing import Annotated
 
 from pydantic import Field, model_validator
+from typing_extensions import Self
 
 from viewshift.common.settings import Settings
 

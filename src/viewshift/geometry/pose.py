@@ -1,10 +1,11 @@
 """A camera pose, as a set of moves away from a task's stock `agentview` camera."""
 
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
 from pydantic import AfterValidator, Field
+from typing_extensions import Self
 
 from viewshift.common.settings import Settings
 from viewshift.geometry.arena import Arena
