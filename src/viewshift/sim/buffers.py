@@ -57,6 +57,7 @@ class Trees(NamedTuple):
     """The kinematic trees: the robot, which is tree 0, and each object, drawer, door or knob."""
 
     loose: BoolArray
+    speeds: FloatArray
     qpos_tree: IntArray
     dof_tree: IntArray
     body_tree: IntArray
@@ -136,6 +137,7 @@ def trees(model: mujoco.MjModel, data: mujoco.MjData) -> Trees:
     free = model.jnt_type == mujoco.mjtJoint.mjJNT_FREE
     return Trees(
         loose=np.isin(np.arange(model.ntree), joint_tree[free]),
+        speeds=np.zeros(model.ntree),
         qpos_tree=np.repeat(joint_tree, np.diff(model.jnt_qposadr, append=model.nq)),
         dof_tree=model.dof_treeid,
         body_tree=model.body_treeid,

@@ -4,6 +4,7 @@ All compiled code lives here, because numba's disk cache only notices edits to t
 Matrix products are plain loops: at 7 x 7 they beat BLAS, and they give the same bits everywhere.
 """
 
+import ctypes
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import mujoco
 import numpy as np
 from numba import njit, types
 
-from viewshift.common.arrays import BoolArray, FloatArray, IntArray
+from viewshift.common.arrays import FloatArray, IntArray
 from viewshift.sim.buffers import ARM, ROBOT, Arm, Goals, Physics, Seen, Sleep, Trees
 
 SUBSTEPS = 25
@@ -21,13 +22,20 @@ SUBSTEP_S, STEP_S = 0.002, 0.05
 _STIFFNESS = 150.0
 _POSTURE_STIFFNESS = 10.0
 _FINGER_SPEED = 0.01
-# A tree wakes when a moving geom's bounding box comes this close: one substep at 5 m/s.
-_WAKE_MARGIN_M = 0.01
-_AT_REST = 1e-11
+# A tree wakes when a moving geom's bounding box may come this close in the next substep.
+_WAKE_MARGIN_M = 0.002
+# No geom is further than this from a joint that moves it.
+_LEVER_M = 1.5
+# The solver leaves some resting objects creeping at 1e-11 m/s.
+_AT_REST = 1e-10
 
-llvmlite.binding.load_library_permanently(
-    str(next(Path(mujoco.__file__).parent.glob("libmujoco*")))
-)
+_LIBRARY = str(next(Path(mujoco.__file__).parent.glob("libmujoco*")))
+llvmlite.binding.load_library_permanently(_LIBRARY)
+TIMER = np.frombuffer(ctypes.c_size_t.in_dll(ctypes.CDLL(_LIBRARY), "mjcb_time"), np.uintp)
+"""The address of the clock with which MuJoCo times its stages. That costs 3% of a step."""
+
+# With no counting of references, a call does not pay for each array in its tuples.
+_bare: Any = njit(cache=True, _nrt=False)  # type: ignore[call-overload]
 
 
 def _stage(name: str) -> Any:
@@ -120,7 +128,7 @@ def aim(p: Arm, goals: Goals, move_m: FloatArray, turn: FloatArray) -> None:
             goals.axes[i, j] = turned[i, j]
 
 
-@njit(cache=True)
+@_bare
 def _drive(p: Physics, goals: Goals, torques: FloatArray, grip: float) -> None:
     for joint in range(ARM):
         low, high = p.ctrl_range[joint, 0], p.ctrl_range[joint, 1]
@@ -132,33 +140,38 @@ def _drive(p: Physics, goals: Goals, torques: FloatArray, grip: float) -> None:
         p.ctrl[ARM + finger] = 0.5 * (high + low) + 0.5 * (high - low) * goals.fingers[finger]
 
 
-@njit(cache=True)
-def _geom_bounds(t: Trees, geom: int, axis: int) -> tuple[float, float]:
-    centre, reach = t.geom_positions[geom, axis], 0.0
+@_bare
+def _geom_bounds(t: Trees, geom: int, axis: int, margin_m: float) -> tuple[float, float]:
+    centre, reach = t.geom_positions[geom, axis], margin_m
     for k in range(3):
         centre += t.geom_axes[geom, 3 * axis + k] * t.geom_boxes[geom, k]
         reach += abs(t.geom_axes[geom, 3 * axis + k]) * t.geom_boxes[geom, 3 + k]
     return centre - reach, centre + reach
 
 
-@njit(cache=True)
-def _moving_trees(t: Trees, s: Sleep, qvel: FloatArray) -> BoolArray:
-    moving = np.zeros(len(s.group), np.bool_)
-    moving[0] = True
+@_bare
+def _note_speeds(t: Trees, qvel: FloatArray) -> None:
+    """Write down a bound on the speed of each tree's geoms, or 0 for a tree that is at rest."""
+    for tree in range(len(t.speeds)):
+        t.speeds[tree] = _AT_REST * (tree == 0)
     for dof in range(len(qvel)):
-        moving[t.dof_tree[dof]] |= abs(qvel[dof]) > _AT_REST
-    return moving
+        if abs(qvel[dof]) > _AT_REST:
+            t.speeds[t.dof_tree[dof]] += _LEVER_M * abs(qvel[dof])
 
 
-@njit(cache=True)
+@_bare
 def _wake_near_motion(t: Trees, s: Sleep, qvel: FloatArray) -> None:
     """Wake each group that a moving geom is near."""
-    if not s.group.any():
-        return
-    moving = _moving_trees(t, s, qvel)
+    _note_speeds(t, qvel)
     for geom in t.geoms:
-        if moving[t.geom_tree[geom]]:
-            box = _geom_bounds(t, geom, 0), _geom_bounds(t, geom, 1), _geom_bounds(t, geom, 2)
+        # The geom's position lags qpos by a substep.
+        lag_m = t.speeds[t.geom_tree[geom]] * SUBSTEP_S
+        if lag_m > 0:
+            box = (
+                _geom_bounds(t, geom, 0, lag_m),
+                _geom_bounds(t, geom, 1, lag_m),
+                _geom_bounds(t, geom, 2, lag_m),
+            )
             for tree in range(len(s.group)):
                 group = s.group[tree]
                 near = group > 0
@@ -169,7 +182,7 @@ def _wake_near_motion(t: Trees, s: Sleep, qvel: FloatArray) -> None:
                         s.group[member] = 0
 
 
-@njit(cache=True)
+@_bare
 def _before_control(t: Trees, s: Sleep, p: Physics) -> None:
     """Do as mj_step1, with no collisions for what is frozen and no air drag for what is still."""
     for body, tree in enumerate(t.body_tree):
@@ -188,7 +201,7 @@ def _before_control(t: Trees, s: Sleep, p: Physics) -> None:
         t.body_mass[body] = mass
 
 
-@njit(cache=True)
+@_bare
 def _stand_in_for_sleepers(t: Trees, s: Sleep, p: Physics) -> None:
     """Have MuJoCo choose its solver's first guess as it would with the frozen contacts.
 
@@ -203,7 +216,7 @@ def _stand_in_for_sleepers(t: Trees, s: Sleep, p: Physics) -> None:
             p.smooth_force[dof] = -2 * s.cost[tree] if first else 0.0
 
 
-@njit(cache=True)
+@_bare
 def _hold_sleepers(t: Trees, s: Sleep, p: Physics) -> None:
     for i, tree in enumerate(t.qpos_tree):
         if s.group[tree]:
@@ -230,9 +243,10 @@ def note_contacts(t: Trees, s: Sleep, contacts: IntArray) -> None:
 def freeze_resting_trees(t: Trees, s: Sleep, p: Physics, contacts: IntArray) -> bool:
     """Freeze each group of touching trees in which nothing moves. Return whether there was one."""
     note_contacts(t, s, contacts)
+    _note_speeds(t, p.qvel)
     count = len(s.group)
     # Each tree takes the lowest number in its group. That of a moving tree is the robot's, 0.
-    lowest = np.where(_moving_trees(t, s, p.qvel) | (s.group > 0), 0, np.arange(count))
+    lowest = np.where((t.speeds > 0) | (s.group > 0), 0, np.arange(count))
     for _ in range(count if lowest.any() else 0):
         for pair in contacts:
             first, second = t.geom_tree[pair[0]], t.geom_tree[pair[1]]
@@ -246,9 +260,9 @@ def freeze_resting_trees(t: Trees, s: Sleep, p: Physics, contacts: IntArray) -> 
     for geom in t.geoms:
         tree = t.geom_tree[geom]
         for axis in range(3 if lowest[tree] else 0):
-            low, high = _geom_bounds(t, geom, axis)
-            s.bounds[tree, axis, 0] = min(s.bounds[tree, axis, 0], low - _WAKE_MARGIN_M)
-            s.bounds[tree, axis, 1] = max(s.bounds[tree, axis, 1], high + _WAKE_MARGIN_M)
+            low, high = _geom_bounds(t, geom, axis, _WAKE_MARGIN_M)
+            s.bounds[tree, axis, 0] = min(s.bounds[tree, axis, 0], low)
+            s.bounds[tree, axis, 1] = max(s.bounds[tree, axis, 1], high)
     for i, tree in enumerate(t.qpos_tree):
         if lowest[tree]:
             s.frozen_qpos[i] = p.qpos[i]
@@ -256,7 +270,7 @@ def freeze_resting_trees(t: Trees, s: Sleep, p: Physics, contacts: IntArray) -> 
     return bool((lowest * s.group).any())
 
 
-@njit(cache=True)
+@_bare
 def observe(p: Physics, seen: Seen, force: bool) -> None:
     """Keep robosuite's clock, and take its readings when it would.
 
@@ -290,11 +304,14 @@ def control_step(
     turn: FloatArray,
     grip: float,
     first_torques: FloatArray,
+    timer: IntArray,
 ) -> None:
     """Advance 50 ms. `grip` is -1, 0 or 1.
 
     With (7, 1) `first_torques` for the first substep, the caller has set the goals itself.
+    `timer` is TIMER, which is unset meanwhile.
     """
+    clock, timer[0] = timer[0], 0
     for substep in range(SUBSTEPS):
         for i in range(len(p.qpos)):
             p.posed_qpos[i] = p.qpos[i]
@@ -312,3 +329,4 @@ def control_step(
         _mj_euler(p.model, p.data)
         _hold_sleepers(t, s, p)
         observe(p, seen, False)
+    timer[0] = clock

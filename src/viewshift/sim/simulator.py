@@ -81,7 +81,7 @@ class Simulator:
             kernel.aim(self._home, self._goals, move_m, turn)
             torques, self._stale[0] = kernel.arm_torques(self._home, self._goals), False
         state = self._physics, self._arm, self._goals, self._trees, self._sleep, self.seen
-        kernel.control_step(*state, move_m, turn, np.sign(action[6]), torques)
+        kernel.control_step(*state, move_m, turn, np.sign(action[6]), torques, kernel.TIMER)
         # MuJoCo answers a blow-up by resetting its state, which would pass for an ordinary miss.
         if self._warning_counts.any():
             cause = mujoco.mjtWarning(self._warning_counts.argmax()).name

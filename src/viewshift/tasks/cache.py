@@ -80,7 +80,8 @@ def _compile(task: TaskId, arguments: list[object]) -> None:
     print(f"Compiling {task}, once.", file=sys.stderr)
     # A folder named `libero` in the working folder must not stand in for the installed one.
     start = (
-        "import sys, runpy; del sys.path[0]; runpy.run_module(sys.argv.pop(1), None, '__main__')"
+        "import sys, runpy; sys.path[:] = filter(None, sys.path); "
+        " runpy.run_module(sys.argv.pop(1), None, '__main__')"
     )
     command = [sys.executable, "-c", start, "viewshift.tasks.compiler", task, *arguments]
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
