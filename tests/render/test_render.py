@@ -7,10 +7,12 @@ import pytest
 import yaml
 from scipy.spatial.transform import Rotation
 
+import viewshift
 from spatial import BOWL, PLATE
 from viewshift.data.augment import augment
 from viewshift.data.demos import read_demos
 from viewshift.data.settings import Augmentation
+from viewshift.env.environment import LiberoEnv
 from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.camera import transform
 from viewshift.geometry.grid import Grid
@@ -18,6 +20,7 @@ from viewshift.geometry.pose import Pose
 from viewshift.render.detail import reduced_model
 from viewshift.render.renderer import Renderer
 from viewshift.sim.hand import Hand
+from viewshift.tasks.cache import compiled
 from viewshift.tasks.scene import Scene
 from viewshift.tasks.source import load_source
 from viewshift.tasks.world import WorldState
@@ -201,3 +204,18 @@ def test_a_users_policy_gets_reduced_frames_close_to_stock_from_both_cameras(
                 ).mean()
                 < 2
             )
+
+
+@pytest.mark.parametrize(
+    "task", ["libero_goal/3", "libero_object/1", "libero_10/0", "libero_10/5", "libero_90/39"]
+)
+def test_reduced_frames_are_close_to_stock_in_every_room(task):
+    stock = viewshift.make(task, resolution=112, camera={"theta_deg": 25, "phi_deg": 45})
+    spec, description = load_source(compiled(stock.task).source)
+    scene = Scene(reduced_model(spec, description, 112, close_up=True), description)
+    reduced = LiberoEnv(stock.sim.scene, lambda: scene, ["image", "wrist_image"], 112)
+    for seed in 0, 1:
+        ours, expected = (
+            env.reset(seed=seed, options={"camera": stock.camera})[0] for env in (reduced, stock)
+        )
+        assert max(difference(ours[name], expected[name]).mean() for name in ours) < 2

@@ -24,12 +24,16 @@ def reduced_model(
 
     The goal's objects keep every triangle: a bowl's fine patterns change with any simplification.
     For the wrist camera's `close_up` view, so does the gripper, and textures keep more detail.
+    Beyond the `tabletop` room only the robot is simplified, since large coarse faces change colour.
     """
     stock = visual_model(spec)
     task_bodies = [stock.body(name).id for name in description.goal.bodies]
     if close_up:
         task_bodies += [i for i in range(stock.nbody) if stock.body(i).name.startswith("gripper")]
-    is_base = (stock.body_weldid == 0) & (stock.body_rootid == stock.body("robot0_base").id)
+    is_robot = stock.body_rootid == stock.body("robot0_base").id
+    is_base = (stock.body_weldid == 0) & is_robot
+    if description.task.room != "tabletop":
+        task_bodies += np.flatnonzero(~is_robot).tolist()
     for index, geom in enumerate(spec.geoms):
         body = stock.geom_bodyid[index]
         if geom.group != VISUAL_GROUP or body in task_bodies:

@@ -5,8 +5,9 @@ Matrix products are plain loops: at 7 x 7 they beat BLAS, and they give the same
 """
 
 import ctypes
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import mujoco
@@ -16,6 +17,7 @@ from numba import njit, types
 from viewshift.common.arrays import FloatArray, IntArray
 from viewshift.sim.buffers import ARM, ROBOT, Arm, Goals, Physics, Seen, Sleep, Trees
 
+F = TypeVar("F", bound=Callable[..., Any])
 SUBSTEPS = 25
 SUBSTEP_S, STEP_S = 0.002, 0.05
 
@@ -31,11 +33,13 @@ _AT_REST = 1e-10
 
 _LIBRARY = str(next(Path(mujoco.__file__).parent.glob("libmujoco*")))
 llvmlite.binding.load_library_permanently(_LIBRARY)
-TIMER = np.frombuffer(ctypes.c_size_t.in_dll(ctypes.CDLL(_LIBRARY), "mjcb_time"), np.uintp)
+TIMER = np.ctypeslib.as_array((ctypes.c_size_t * 1).in_dll(ctypes.CDLL(_LIBRARY), "mjcb_time"))
 """The address of the clock with which MuJoCo times its stages. That costs 3% of a step."""
 
-# With no counting of references, a call does not pay for each array in its tuples.
-_bare: Any = njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+
+def _bare(function: F) -> F:
+    """Compile with no counting of references, so a call does not pay for each array it is given."""
+    return cast(F, njit(cache=True, _nrt=False)(function))  # type: ignore[call-overload]
 
 
 def _stage(name: str) -> Any:
