@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -99,7 +100,11 @@ def test_a_restored_state_repeats_its_steps_and_resets(env):
         return steps, env.reset()[0], env.sim.fixtures.poses
 
     expected = go_on(env)
+    env.move_camera({})
+    env.set_state(pickle.loads(state))
+    assert not np.array_equal(env.observe(["image"])["image"], frame)
     for other in env, viewshift.make("libero_goal/3", cameras=(), resolution=64):
+        other.camera = Pose(dx_m=0.1)
         np.testing.assert_equal(other.set_state(pickle.loads(state)), before)
         assert np.array_equal(other.observe("image")["image"], frame)
         np.testing.assert_equal(go_on(other), expected)
@@ -156,6 +161,16 @@ def test_a_moved_camera_is_relative_to_the_tasks_own(task):
     [
         (lambda _: viewshift.make("libero_gaol/3"), 'Did you mean "libero_goal"'),
         (lambda _: viewshift.make("libero_goal/10"), "run from 0 to 9"),
+        (lambda _: viewshift.make("libero_goal/-1"), "run from 0 to 9"),
+        (lambda _: viewshift.list_tasks(["libero_10", "libero_1"]), 'Did you mean "libero_10"'),
+        (lambda env: viewshift.FollowTargets(env).step([30, 20, 100, 0]), "in metres"),
+        (
+            lambda env: [
+                env.observe("image"),
+                ThreadPoolExecutor(1).submit(env.observe, "image").result(),
+            ],
+            "thread",
+        ),
         (lambda _: viewshift.make("libero_goal"), 'as "libero_goal/3"'),
         (lambda _: viewshift.make(3), "with its suite and number"),
         (lambda _: viewshift.make("libero_goal/turn on the stov"), "turn_on_the_stove"),
@@ -188,6 +203,12 @@ def test_bad_input_is_named_and_loses_nothing(env, call, message):
         call(env)
     assert len(str(error.value)) < 200
     np.testing.assert_equal(env.step(np.ones(7)), expected)
+
+
+def test_the_stock_camera_cannot_be_edited(env):
+    for array in env.camera.position, env.camera.axes, env.task.arena.pivot:
+        with pytest.raises(ValueError, match="read-only"):
+            array[2] += 0.1
 
 
 def test_a_closed_or_diverged_environment_gives_no_result(env):

@@ -173,7 +173,7 @@ def test_a_reduced_frame_depends_on_state_and_camera_alone(workspace, demos):
 def test_a_missing_gl_library_names_the_package():
     # This leaves the EGL loader without any driver.
     env = os.environ | {"MUJOCO_GL": "", "__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull}
-    code = "from viewshift.render.gl import gl_context; gl_context()"
+    code = "from viewshift.render.gl import make_current; make_current()"
     done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
     assert "apt-get install libegl1" in done.stderr
 

@@ -88,6 +88,19 @@ def test_any_table_pools_its_own_tasks(mine):
     assert "2 tasks: libero" in (mine.results / "tables/mine.tex").read_text()
 
 
+def test_a_run_with_no_target_shows_the_task_that_it_evaluates(mine):
+    mine.set("tables.mine.tasks", "libero_object/1")
+    mine.set("build", "mine")
+    mine.set("videos", [])
+    jobs = mine.planned()
+    shown = {job for job in jobs if job.startswith(("draw_", "film_", "record_demos"))}
+    assert shown == {"draw_picture/cameras"}
+    mine.run("figures/cameras.png", "poses/two.csv")
+    assert (mine.results / "scenes/libero_object/1/task.xml").exists()
+    poses = pd.read_csv(mine.results / "poses/two.csv", index_col="task")
+    assert poses.cam_z["libero_object/1"].tolist() == [0.65] * 2
+
+
 def test_the_released_preset_with_a_grid_a_task(mine):
     stored = {"poses": [{}], "starts": "libero", "episodes": 2}
     mine.set("grids", {f"task{number}": stored | {"task": number} for number in (0, 2)})
@@ -109,6 +122,7 @@ def test_the_whole_presets_can_be_planned(libero):
     ("settings", "target", "message"),
     [
         ({"tasks": "libero_goal"}, "trained", "blind learns only libero_spatial/0"),
+        ({"task": "libero_goal/3", "tasks": "all", "build": "mine"}, "mine", "set `tasks` to"),
         ({"task": "libero_goal/3"}, "trained", "training are for libero_spatial alone"),
         ({"tasks": "libero_goal", "models.own.layout": "scattered"}, "mine", "a bowl and a plate"),
         ({"tasks": "libero_90/3", "tables.mine.grid": "libero_plus"}, "mine", "no cameras for"),

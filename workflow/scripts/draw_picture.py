@@ -8,7 +8,7 @@ from viewshift.geometry.pose import Pose
 from viewshift.render.renderer import Renderer
 from viewshift.report import pictures, style
 from viewshift.report.settings import Style
-from viewshift.tasks.scene import Scene
+from viewshift.tasks.source import load_visuals
 from viewshift.tasks.world import WorldState
 
 
@@ -26,7 +26,7 @@ def main(
     for _, augmentation in augmentations:
         if augmentation.function:
             load(augmentation.function)
-    scene = Scene.load(visuals)
+    scene = load_visuals(visuals)
     world, arena = WorldState(scene.rest_qpos), scene.description.task.arena
     shoot = pictures.Photographer(Renderer(scene, PAPER_RESOLUTION), world, arena)
     poses = dict(grids)

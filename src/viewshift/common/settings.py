@@ -40,6 +40,11 @@ Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", max_length=80)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
+def flattened(given: Iterable[Any]) -> list[Any]:
+    """Return a function's `*arguments`, whether they came one by one or in a list."""
+    return [item for each in given for item in _as_list(each)]
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """Return a message that refuses `name`. It offers one of `known` only for a slip of the pen."""
     names, unit = list(known), _UNIT.search(name)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewshift.common.errors import BadValue, ViewshiftError
-from viewshift.common.settings import unknown, validated
+from viewshift.common.settings import flattened, unknown, validated
 from viewshift.env.sensors import Sensors
 from viewshift.env.starts import Start, libero_start
 from viewshift.geometry.camera import Camera
@@ -32,11 +32,10 @@ _SEEDS = 2**32
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """All of an environment's state, from `get_state`. It pickles. Its fields are not public."""
+    """An environment's state, from `get_state`. It pickles. Its fields are not public."""
 
     task: TaskId
     physics: Snapshot
-    camera: Camera
     steps: int
     lit: tuple[bool, ...]
     resets: Resets | None
@@ -54,7 +53,6 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         instruction: The task in words, as evaluations give it to a policy.
         predicates: The parts of the goal, such as `on akita_black_bowl_1 plate_1`.
         segment_names: What each number in a segmentation stands for.
-        camera: The third-person `Camera`, as it stands now.
         max_steps: The step at which `truncated` turns true, or None.
     """
 
@@ -76,7 +74,7 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         self.task, self.instruction = description.task, description.task.instruction
         self.predicates = tuple(predicate.text for predicate in description.goal.predicates)
         self.segment_names = segment_names(description)
-        self.camera = self.task.arena.camera
+        self._camera = self.task.arena.camera
         self.settle_steps, self.max_steps, self.render_mode = settle_steps, max_steps, render_mode
         self.sensors = Sensors(self.sim, visuals, resolution, as_libero)
         self._observations = tuple(observations)
@@ -150,16 +148,17 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         truncated = self.max_steps is not None and self._steps >= self.max_steps
         return self.observe(), float(info["is_success"]), info["is_success"], truncated, info
 
-    def observe(self, *names: str) -> Observation:
+    def observe(self, *names: str | Sequence[str]) -> Observation:
         """Return the present observation, or those parts that `names` gives, declared or not.
 
         So a policy that looks only now and then can do with `cameras=()` and `observe("image")`.
         """
         self._require()
-        if not (names := names or self._observations):
+        wanted = flattened(names) or self._observations
+        if not wanted:
             return {}
         state, frame = self.sensors.state(), self.sensors.frame
-        return {n: state[n] if n in state else frame(n, self.camera, self._lit) for n in names}
+        return {n: state[n] if n in state else frame(n, self.camera, self._lit) for n in wanted}
 
     def move_camera(self, camera: CameraSpec) -> None:
         """Move the third-person camera. It stays there through resets.
@@ -173,23 +172,35 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
             if refusal := sunken(pose, self.task.arena):
                 raise BadValue(refusal)
             camera = pose.camera(self.task.arena)
-        self.camera = camera.checked()
+        self._camera = camera.checked()
+
+    @property
+    def camera(self) -> Camera:
+        """The third-person camera, as it stands now. To set it is to call `move_camera`."""
+        return self._camera
+
+    @camera.setter
+    def camera(self, camera: CameraSpec) -> None:
+        self.move_camera(camera)
 
     def get_state(self) -> State:
-        """Return the whole state: physics, controller, fixtures, camera, clock and generator."""
+        """Return the whole state: physics, controller, fixtures, clock and generator."""
         self._require()
         lit, resets = self._lit + self._next_lit, copy.deepcopy(self._resets)
-        return State(self.task, self.sim.snapshot(), self.camera, self._steps, lit, resets)
+        return State(self.task, self.sim.snapshot(), self._steps, lit, resets)
 
     def set_state(self, state: State) -> Observation:
-        """Go back to a state of this task, and return its observation. Steps repeat bit for bit."""
+        """Go back to a state of this task, and return its observation. Steps repeat bit for bit.
+
+        The camera stays where it is, so one state can be seen from several.
+        """
         self._require(begun=False)
         if not isinstance(state, State):
             raise BadValue(f"set_state takes what get_state returns, not {type(state).__name__}")
         if state.task != self.task:
             raise BadValue(f"this state is of {state.task}, and the environment of {self.task}")
         self.sim.restore(state.physics)
-        self.camera, self._steps, self._halted = state.camera, state.steps, None
+        self._steps, self._halted = state.steps, None
         self._lit, self._next_lit = state.lit[: len(self._lit)], state.lit[len(self._lit) :]
         self._resets = copy.deepcopy(state.resets)
         return self.observe()

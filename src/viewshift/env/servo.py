@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewshift.common.arrays import FloatArray
+from viewshift.common.errors import BadValue
 from viewshift.env.environment import Info, LiberoEnv, Observation
 from viewshift.env.settings import Servo
 from viewshift.sim.simulator import checked_numbers
@@ -57,6 +58,8 @@ class FollowTargets(gymnasium.Wrapper[Observation, ArrayLike, Observation, Array
     def step(self, action: ArrayLike) -> tuple[Observation, SupportsFloat, bool, bool, Info]:
         """Servo to a target."""
         target = checked_numbers(action, 4)
+        if np.abs(target[:3]).max() > FARTHEST_M:
+            raise BadValue(f"a target is in metres, within ±{FARTHEST_M}, and this one is {target}")
         for move in servo(self._sim, target[:3], target[3] > 0, self._settings):
             _, _, terminated, truncated, _ = result = self.env.step(move)
             if terminated or truncated:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from viewshift.common.arrays import FloatArray
+from viewshift.common.arrays import FloatArray, read_only
 from viewshift.geometry.camera import Camera, look_at
 
 Point = tuple[float, float, float]
@@ -37,7 +37,7 @@ class Arena:
     def pivot(self) -> FloatArray:
         """Return where the stock optical axis meets the work surface."""
         height_m = self.camera_m[2] - self.surface_m
-        return np.array(self.camera_m - height_m * np.array([np.tan(self.tilt_rad), 0, 1]))
+        return read_only(self.camera_m - height_m * np.array([np.tan(self.tilt_rad), 0, 1]))
 
     @cached_property
     def camera(self) -> Camera:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewshift.common.arrays import FloatArray
+from viewshift.common.arrays import FloatArray, read_only
 from viewshift.common.errors import BadValue
 
 
@@ -22,9 +22,14 @@ class Camera:
     axes: FloatArray
     fovy_deg: float = 45.0
 
+    def __post_init__(self) -> None:
+        # Cameras are shared, the stock ones by all environments of a process.
+        for name in "position", "axes":
+            object.__setattr__(self, name, read_only(getattr(self, name)))
+
     def checked(self) -> "Camera":
-        """Return the camera with arrays of its own, or refuse one that a user has written wrong."""
-        position, axes = np.array(self.position, float), np.array(self.axes, float)
+        """Return the camera, or refuse one that a user has written wrong."""
+        position, axes = self.position, self.axes
         if position.shape != (3,) or not np.isfinite(position).all():
             raise BadValue(f"a camera's position must be 3 finite numbers, and is {position}")
         square = axes.shape == (3, 3) and np.allclose(axes.T @ axes, np.eye(3), atol=1e-2)
@@ -32,7 +37,7 @@ class Camera:
             raise BadValue(f"a camera's axes must be a (3, 3) rotation, and are {axes.tolist()}")
         if not 1 <= self.fovy_deg < 180:
             raise BadValue(f"fovy_deg must be from 1 to below 180, and is {self.fovy_deg}")
-        return Camera(position, axes, self.fovy_deg)
+        return self
 
     def intrinsics(self, resolution: int) -> FloatArray:
         """Return the (3, 3) OpenCV matrix: pixel centres lie on whole numbers."""

@@ -6,6 +6,7 @@ import importlib
 import os
 import random
 import sys
+import threading
 from functools import cache
 from typing import Any
 
@@ -16,9 +17,17 @@ _EGL_CUDA_DEVICE_NV = 0x323A
 _PACKAGES = {"egl": "libegl1 libgl1 libgl1-mesa-dri", "osmesa": "libosmesa6"}
 
 
+def make_current() -> None:
+    """Have OpenGL's calls go to the process's context, which is started if need be."""
+    context, thread = _context()
+    if thread != threading.get_ident():
+        raise ViewshiftError("only the thread that drew the first frame can draw. Use processes.")
+    context.make_current()
+
+
 @cache
-def gl_context() -> Any:
-    """Return the process's context: EGL, with or without a GPU, unless MUJOCO_GL says otherwise.
+def _context() -> tuple[Any, int]:
+    """Return a context and its thread: EGL, with or without a GPU, unless MUJOCO_GL says otherwise.
 
     Import timm and Triton before this: their LLVM crashes a process that has loaded Mesa's.
     """
@@ -41,7 +50,7 @@ def gl_context() -> Any:
         ) from error
     # Left to the interpreter's exit, this would come after its module is gone.
     atexit.register(context.free)
-    return context
+    return context, threading.get_ident()
 
 
 def cuda_devices(egl: Any) -> list[int]:
@@ -59,7 +68,7 @@ def cuda_devices(egl: Any) -> list[int]:
 
 def gl_renderer_name() -> str:
     """Return the driver's name for itself, such as `llvmpipe (LLVM 15.0.6, 256 bits)`."""
-    gl_context().make_current()
+    make_current()
     # PyOpenGL's wrapped functions take a quarter of a second to load.
     from OpenGL.platform import PLATFORM
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from viewshift.common.arrays import FloatArray, Image
 from viewshift.geometry.camera import Camera
 from viewshift.render.culling import unseen
-from viewshift.render.gl import gl_context
+from viewshift.render.gl import make_current
 from viewshift.render.segments import geom_segments
 from viewshift.tasks.pruning import BACKDROP_GROUP, VISUAL_GROUP
 from viewshift.tasks.scene import Scene
@@ -45,7 +45,7 @@ class Renderer:
         self._has_backdrop = BACKDROP_GROUP in model.geom_group
         self._stills: tuple[FloatArray, Image, Image] | None = None
         model.vis.global_.offwidth = model.vis.global_.offheight = resolution
-        gl_context().make_current()
+        make_current()
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
 
     def render(self, world: WorldState, camera: Camera, still: bool = True) -> Image:
@@ -85,7 +85,7 @@ class Renderer:
 
     def close(self) -> None:
         """Free the meshes and textures that OpenGL holds."""
-        gl_context().make_current()
+        make_current()
         self._context.free()
 
     def _arrange(self, world: WorldState, camera: Camera) -> None:
@@ -120,7 +120,7 @@ class Renderer:
         mujoco.mjv_updateScene(
             self._model, self._data, self._options, None, self._view, categories, self._scene
         )
-        gl_context().make_current()
+        make_current()
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         mujoco.mjr_render(self._viewport, self._scene, self._context)
         bottom_up = np.empty((self.resolution, self.resolution, 3), np.uint8)

@@ -124,7 +124,7 @@ def _stored_starts(manifest: Json) -> str:
     if trial.first_start is not None:
         text = f"{text[:-1]} {trial.first_start}{' onwards' * (trial.episodes > 1)}"
     seeded = "fixture_seed" in trial.model_fields_set
-    return text + f", with the fixtures of its seed {trial.fixture_seed}" * seeded
+    return text + f", with the furniture placed from seed {trial.fixture_seed}" * seeded
 
 
 def _grid(comparison: Comparison, grid: str) -> str:

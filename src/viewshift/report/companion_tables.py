@@ -153,9 +153,9 @@ def failures(comparison: Comparison) -> Sheet:
         "target on approach; closed early; slipped. After a grasp: dropped; misplaced; held to the "
         "end. Error is the misses' median distance from predicted to right grasp, in cm. Parts of "
         "the grid without a failure are left out."
-        + " Other counts the failures at goals that are not to move one object."
+        + " Unfinished counts the failures at goals that are not to move one object."
         * others,
-        ["Model", "Cells", "Episodes", *FAILURE_HEADINGS, *["Other"] * others, "Error"],
+        ["Model", "Cells", "Episodes", *FAILURE_HEADINGS, *["Unfinished"] * others, "Error"],
         blocks,
         pd.DataFrame(numbers, columns=["model", "cells", "episodes", *modes, "miss_error_m"]),
         text_columns=2,

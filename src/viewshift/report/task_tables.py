@@ -130,7 +130,7 @@ def tasks_table(comparison: Comparison) -> Sheet:
                 numbers += [(model, *where, *counts[model]) for model in table.rows]
     return Sheet(
         f"{comparison.name}-tasks",
-        "Successes and episodes on each task.",
+        caption(comparison, "Successes and episodes in each task."),
         ["Task", *["Grid"] * (len(grids) > 1), *(comparison.labels[m] for m in table.rows)],
         blocks,
         pd.DataFrame(numbers, columns=["model", "suite", "task", "instruction", "grid", *_COUNTS]),

@@ -10,7 +10,7 @@ from viewshift.report.settings import LOSS_PLOTS, PLOTS, Subject
 from viewshift.study.config import Study
 from viewshift.study.fit import misfit
 from viewshift.study.paths import task_wildcard
-from viewshift.tasks.catalogue import TaskId
+from viewshift.tasks.catalogue import TaskId, in_order
 
 Arguments = dict[str, Any]
 WHOLE_GRID = "all"
@@ -138,8 +138,8 @@ def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
 def plots(study: Study, table: str) -> list[str]:
     """Return the names of a table's figures."""
     entry = study.tables[table]
-    trains = any(model not in study.external for model in entry.rows)
-    return [plot for plot in PLOTS[entry.kind] if trains or plot not in LOSS_PLOTS]
+    trained = any(model not in study.external for model in entry.rows)
+    return [plot for plot in PLOTS[entry.kind] if trained or plot not in LOSS_PLOTS]
 
 
 def evaluations(study: Study, table: str) -> list[Arguments]:
@@ -163,7 +163,9 @@ def has_many_tasks(study: Study, table: str) -> bool:
 
 def listing(study: Study, grid: str) -> Arguments:
     """Return a grid, and the tasks in which its cameras differ."""
-    entry, tasks = study.grids[grid], study.tasks_of(grid)
+    users = [name for name, table in study.tables.items() if grid in table.grid]
+    tasks = in_order({task for table in [None, *users] for task in study.tasks_of(grid, table)})
+    entry = study.grids[grid]
     by_room = {task.arena.camera_m: task for task in reversed(tasks)}.values()
     shown = [task for task in tasks if entry.libero_plus or task in by_room]
     return {"grid": entry.plain(), "tasks": list(map(str, shown))}
@@ -179,26 +181,39 @@ def subject(study: Study, table: str, caption: bool) -> Subject:
 
 def picture(study: Study, name: str) -> Arguments:
     """Return the settings of one figure of the scene."""
-    shown = study.pictures
+    shown, task = study.pictures, shown_task(study)
     swept = shown.augmentations if name == "augmentation_grid" else ()
     grids = {
         "distribution_overview": {
             "training": shown.training_cameras,
             "held_out": shown.held_out_cameras,
         },
-        "cameras": {grid: grid for grid in [shown.training_cameras, *built_grids(study)]},
+        "cameras": {grid: grid for grid in shown_grids(study)},
     }.get(name, {})
     return {
         "picture": name,
         "look": study.style,
         "augmentations": [(key, study.augmentations[key]) for key in swept],
-        "grids": [(title, list(study.cells(grid).values())) for title, grid in grids.items()],
+        "grids": [(title, list(study.cells(grid, task).values())) for title, grid in grids.items()],
     }
 
 
-def built_grids(study: Study) -> list[str]:
-    """Return the grids of the tables that are built by default."""
-    return sorted({grid for table in study.build for grid in study.tables[table].grid})
+def trains(study: Study) -> bool:
+    """Return whether a run with no target has a built-in model, or no table at all."""
+    rows = {model for table in study.build for model in study.tables[table].rows}
+    return not rows or bool(rows - study.external.keys())
+
+
+def shown_grids(study: Study) -> list[str]:
+    """Return the training cameras, if any, and the grids of the tables that `build` names."""
+    built = sorted({grid for table in study.build for grid in study.tables[table].grid})
+    return [study.pictures.training_cameras] * trains(study) + built
+
+
+def shown_task(study: Study) -> TaskId:
+    """Return the task in which the cameras are pictured: the first that is evaluated."""
+    firsts = (study.tasks_of(study.tables[table].grid[0], table)[0] for table in study.build)
+    return study.task.id if trains(study) else next(firsts)
 
 
 def video(study: Study, grid: str, task: TaskId, cell: str, episode: int) -> Arguments:

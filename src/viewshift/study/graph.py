@@ -96,7 +96,7 @@ class Graph:
         if (task := self.study.task).suite != TRAINED_SUITE:
             raise ViewshiftError(
                 f"demos and training are for {TRAINED_SUITE} alone, and `task` is {task.id}. "
-                "A policy of your own can be evaluated in any task."
+                "Ask for a table of your own policies alone, as a target or with `build`."
             )
         return self._scene(layout)
 
@@ -273,7 +273,8 @@ class Graph:
         settings = arguments.picture(self.study, picture)
         shown = [augmentation for _, augmentation in settings["augmentations"]]
         sources = watched.of_augmentations(shown, self.results)
-        visuals = self._scene(self.study.pictures.layout, "stock")
+        task = arguments.shown_task(self.study) if picture == "cameras" else None
+        visuals = self._scene(self.study.pictures.layout, "stock", task)
         return {"inputs": {"visuals": visuals}, "settings": settings, "sources": sources}
 
     def _film_episode(

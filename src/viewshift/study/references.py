@@ -13,9 +13,11 @@ from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.pose import Pose
 from viewshift.geometry.workspace import sunken
 from viewshift.jobs.code import user_files
+from viewshift.study.arguments import trains
 from viewshift.study.config import Study
 from viewshift.study.fit import bad_camera, misfit
 from viewshift.tasks.catalogue import STORED_STARTS
+from viewshift.tasks.settings import Task
 
 
 def problems(study: Study) -> list[Problem]:
@@ -158,6 +160,12 @@ def _files(study: Study) -> Iterator[Problem]:
 
 
 def _tables(study: Study) -> Iterator[Problem]:
+    task = study.task.id
+    if study.tasks not in ((), (task,)) and task != Task().id and not trains(study):
+        yield (
+            ("task",),
+            f"`tasks` says where your policies run. For one task, set `tasks` to {task}",
+        )
     for name, table in study.tables.items():
         # `tasks` may be meant for another table than those that `build` names by default.
         if name in study.build and not study.tasks:

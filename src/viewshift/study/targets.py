@@ -36,7 +36,8 @@ def figures(graph: Graph) -> list[Job]:
     """Return the pictures of the scene, and the figures of the tables that `build` names."""
     study = graph.study
     plots = [(table, plot) for table in study.build for plot in arguments.plots(study, table)]
-    pictures = [graph.job("draw_picture", picture=picture) for picture in PICTURES]
+    shown = PICTURES if arguments.trains(study) else ["cameras"]
+    pictures = [graph.job("draw_picture", picture=picture) for picture in shown]
     return pictures + [graph.job("plot_results", table=table, plot=plot) for table, plot in plots]
 
 
@@ -57,13 +58,13 @@ def videos(graph: Graph) -> list[Job]:
 
 
 def _expert(graph: Graph) -> list[Job]:
-    return [graph.job("film_expert")] if graph.study.task.suite == TRAINED_SUITE else []
+    wanted = arguments.trains(graph.study) and graph.study.task.suite == TRAINED_SUITE
+    return [graph.job("film_expert")] if wanted else []
 
 
 def poses(graph: Graph) -> list[Job]:
     """Return the lists of the training cameras, and of the grids that are built."""
-    grids = [graph.study.pictures.training_cameras, *arguments.built_grids(graph.study)]
-    return [graph.job("list_poses", grid=grid) for grid in grids]
+    return [graph.job("list_poses", grid=grid) for grid in arguments.shown_grids(graph.study)]
 
 
 def preview(graph: Graph) -> list[Job]:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 from pydantic_core import core_schema
 
 from viewshift.common.errors import BadValue
-from viewshift.common.settings import unknown
+from viewshift.common.settings import flattened, unknown
 from viewshift.geometry.arena import ARENAS, Arena
 
 STEP_LIMITS = {
@@ -45,7 +45,8 @@ class TaskId:
     number: int
 
     def __post_init__(self) -> None:
-        if not 0 <= self.number < (count := len(_rows(self.suite))):
+        count = len(_rows(self.suite))
+        if not 0 <= self.number < count:
             raise BadValue(
                 f'unknown task "{self}". Those of {self.suite} run from 0 to {count - 1}.'
             )
@@ -108,13 +109,13 @@ def _number(suite: str, name: str) -> int:
     raise BadValue(unknown("task", name, places if short else spoken))
 
 
-def list_tasks(*names: TaskId | str | int) -> list[TaskId]:
+def list_tasks(*names: TaskId | str | int | Sequence[TaskId | str]) -> list[TaskId]:
     """Return the tasks of these suites and single tasks, or all 130, each once, in LIBERO's order.
 
     For example, `list_tasks("libero_goal", "libero_10/3")` has eleven tasks.
     """
     found: set[TaskId] = set()
-    for name in names or STEP_LIMITS:
+    for name in flattened(names) or STEP_LIMITS:
         suite = str(name).strip().lower()
         if suite == "all":
             found |= set(list_tasks())
