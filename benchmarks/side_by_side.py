@@ -81,12 +81,16 @@ def differences(
 
 
 def qpos_limit(
-    found: float, task: TaskId, state: FloatArray, actions: Sequence[FloatArray]
+    found: float,
+    task: TaskId,
+    state: FloatArray,
+    actions: Sequence[FloatArray],
+    quick: bool = False,
 ) -> float:
     """Return the limit for a difference that was `found` over `actions` from a flat `state`.
 
     That is 1e-6, or where collisions are chaotic, ten times as far as LIBERO strays from itself
-    over ten starts that are changed by 1e-12.
+    over ten starts that are changed by 1e-12. A `quick` search ends once it is above `found`.
     """
     if found < QPOS_LIMIT:
         return QPOS_LIMIT
@@ -99,8 +103,12 @@ def qpos_limit(
         begin_stock(stock, changed, settle_steps=0)
         return np.array([stock.step(action) and stock.sim.data.qpos.copy() for action in actions])
 
-    plain = path(0, 0)
-    return 10 * max(np.abs(path(1e-12, number) - plain).max() for number in range(10))
+    plain, limit = path(0, 0), 0.0
+    for number in range(10):
+        limit = max(limit, 10 * np.abs(path(1e-12, number) - plain).max())
+        if quick and found < limit:
+            break
+    return limit
 
 
 def stock_predicates(stock: Any) -> tuple[bool, ...]:

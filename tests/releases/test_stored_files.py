@@ -22,6 +22,7 @@ from viewshift.policy.export import load_policy
 from viewshift.report.comparison import Comparison
 from viewshift.report.main_tables import main_table
 from viewshift.report.settings import Subject, Table
+from viewshift.tasks.scene import Scene
 
 FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"))
 
@@ -82,6 +83,10 @@ def test_a_policy_that_sees_repeats_its_recorded_episodes(folder, workspace, tmp
     files = [scenes / f"{name}.mjb" for name in ("physics", "reduced")]
     options = ["--config", f"results={tmp_path}", "render={resolution: 32}"]
     workspace.run(options=[*options, "--", *files])
+    # These were recorded with the darker floor of MuJoCo 3.3.7.
+    visuals = Scene.load(files[1])
+    visuals.model.tex_colorspace[visuals.model.texture("texplane").id] = 2
+    visuals.save(files[1], {})
     evaluator = Evaluator(GraphPolicy(folder / "policy.onnx", trial.render), *files, trial)
     for pose, old in zip(made["poses"], episodes, strict=True):
         new = evaluator.run(Pose(**pose), 0)

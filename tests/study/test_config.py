@@ -48,7 +48,10 @@ def test_presets(preset, folder, resolution, detail, episodes):
 
 
 def test_a_blind_model_has_one_job_a_grid():
-    assert [len(arguments.jobs(load(), model, "rotation")) for model in ("crop", "blind")] == [
+    assert [
+        len(arguments.jobs(load(), model, "rotation", load().task.id))
+        for model in ("crop", "blind")
+    ] == [
         64,
         1,
     ]
@@ -183,7 +186,7 @@ def test_a_users_policy_runs_once_in_one_job_and_a_server_has_openpis_defaults(m
         ("grids: {libero_plus: {first_start: 50}}", "LIBERO stores only 50 starts"),
         ("grids: {rotation: {first_start: 3}}", "goes with starts: libero"),
         ("datasets: {single_camera: {cameras: libero_plus}}", "for testing alone"),
-        ("augmentations: {a: {camera_moves: {dz_m: [0, 1]}}}", "below the table"),
+        ("augmentations: {a: {camera_moves: {dz_m: [0, 1.5]}}}", "below the table"),
         ("models: {crop: {label: «Crop»}}", "crop.label: pdflatex can't print '«'"),
         ("models: {crop: {label: Сдвиг}}", "cyrillic capital letter es"),
         ("tables: {rot: {caption: Ours 🤖}}", "rot.caption: pdflatex can't print '🤖'"),

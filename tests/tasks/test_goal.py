@@ -146,7 +146,7 @@ def test_a_trajectory_in_which_it_turns_true(case):
     # It froze, and the arm woke it.
     assert (np.diff(np.array(frozen, int)) == -1).any()
     assert found["qpos"] < both.qpos_limit(
-        found["qpos"], pair.env.task, pair.flat(pair.qpos), taken
+        found["qpos"], pair.env.task, pair.flat(pair.qpos), taken, quick=True
     )
 
 

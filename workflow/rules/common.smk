@@ -25,6 +25,8 @@ except ViewshiftError as error:
     sys.exit(str(error))
 
 GRAPH = Graph(STUDY)
+# Workflows that use this one as a module build their own paths on it.
+OUT = GRAPH.results.as_posix()
 TRAINED = [model for model in STUDY.models if model not in STUDY.external]
 
 

@@ -1,6 +1,5 @@
 """One headless OpenGL context a process."""
 
-import atexit
 import ctypes
 import importlib
 import os
@@ -48,8 +47,8 @@ def _context() -> tuple[Any, int]:
             f"can't start OpenGL through {backend} ({type(error).__name__}: {error}). "
             f"On Debian or Ubuntu: apt-get install {packages}"
         ) from error
-    # Left to the interpreter's exit, this would come after its module is gone.
-    atexit.register(context.free)
+    # It lasts as long as the process, at whose exit the display is gone and freeing it would fail.
+    context.free = lambda: None
     return context, threading.get_ident()
 
 
