@@ -38,6 +38,7 @@ class State:
     physics: Snapshot
     steps: int
     lit: tuple[bool, ...]
+    next_lit: tuple[bool, ...]
     resets: Resets | None
 
 
@@ -186,8 +187,8 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
     def get_state(self) -> State:
         """Return the whole state: physics, controller, fixtures, clock and generator."""
         self._require()
-        lit, resets = self._lit + self._next_lit, copy.deepcopy(self._resets)
-        return State(self.task, self.sim.snapshot(), self._steps, lit, resets)
+        resets = copy.deepcopy(self._resets)
+        return State(self.task, self.sim.snapshot(), self._steps, self._lit, self._next_lit, resets)
 
     def set_state(self, state: State) -> Observation:
         """Go back to a state of this task, and return its observation. Steps repeat bit for bit.
@@ -201,7 +202,7 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
             raise BadValue(f"this state is of {state.task}, and the environment of {self.task}")
         self.sim.restore(state.physics)
         self._steps, self._halted = state.steps, None
-        self._lit, self._next_lit = state.lit[: len(self._lit)], state.lit[len(self._lit) :]
+        self._lit, self._next_lit = state.lit, state.next_lit
         self._resets = copy.deepcopy(state.resets)
         return self.observe()
 

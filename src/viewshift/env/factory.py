@@ -55,7 +55,7 @@ def make(
         render_mode: With `rgb_array`, `render` returns the `agentview` frame.
 
     Raises:
-        ViewshiftError: The task or an argument is unknown, or the task can't be compiled.
+        ViewshiftError: The task is unknown or can't be compiled, or an argument has a bad value.
     """
     task = TaskId.parse(task)
     given: dict[str, Any] = {

@@ -14,7 +14,7 @@ from viewshift.geometry.camera import Camera
 from viewshift.render.renderer import Renderer
 from viewshift.render.segments import segment_names
 from viewshift.sim.buffers import ARM, ROBOT, WRIST_BODY
-from viewshift.sim.hand import Hand
+from viewshift.sim.hand import Hand, gripper_width_m
 from viewshift.sim.simulator import Simulator
 from viewshift.tasks.scene import Scene
 from viewshift.tasks.world import WorldState
@@ -71,7 +71,7 @@ class Sensors:
             "eef_quaternion": quaternion,
             "gripper_qpos": qpos[ARM:],
             "gripper_qvel": qvel[ARM:],
-            "gripper_width": qpos[ARM:-1] - qpos[-1],
+            "gripper_width": np.array([gripper_width_m(qpos)]),
             "joint_positions": qpos[:ARM],
             "joint_velocities": qvel[:ARM],
         }

@@ -82,6 +82,7 @@ class Sleep(NamedTuple):
 
     group: IntArray
     """0 for a tree that is awake. Trees that touch freeze and wake together, under one number."""
+    calm_steps: IntArray
     bounds: FloatArray
     cost: FloatArray
     """What the solver saves by holding the tree up, against letting it fall."""
@@ -159,9 +160,9 @@ def trees(model: mujoco.MjModel, data: mujoco.MjData) -> Trees:
 def own_arrays(model: mujoco.MjModel) -> tuple[Goals, Sleep, Seen]:
     """Return the state that MuJoCo does not hold, all zero."""
     count, zeros = model.ntree, np.zeros
-    touching = zeros((count, model.nbody), bool)
+    touching, (group, calm_steps) = zeros((count, model.nbody), bool), zeros((2, count), int)
     return (
         Goals(zeros(3), zeros((3, 3)), zeros(ARM), zeros(2)),
-        Sleep(zeros(count, int), zeros((count, 3, 2)), zeros(count), zeros(model.nq), touching),
+        Sleep(group, calm_steps, zeros((count, 3, 2)), zeros(count), zeros(model.nq), touching),
         Seen(zeros(1), zeros(1, bool), zeros(model.nq), zeros((2, ROBOT)), zeros(3), zeros(4)),
     )

@@ -28,8 +28,9 @@ _FINGER_SPEED = 0.01
 _WAKE_MARGIN_M = 0.002
 # No geom is further than this from a joint that moves it.
 _LEVER_M = 1.5
-# The solver leaves some resting objects creeping at 1e-11 m/s.
-_AT_REST = 1e-10
+_AT_REST = 1e-11
+# The solver leaves some resting objects creeping. They freeze once that has lasted.
+_CREEP, _CREEP_STEPS = 1e-10, 3
 
 _LIBRARY = str(next(Path(mujoco.__file__).parent.glob("libmujoco*")))
 llvmlite.binding.load_library_permanently(_LIBRARY)
@@ -154,19 +155,19 @@ def _geom_bounds(t: Trees, geom: int, axis: int, margin_m: float) -> tuple[float
 
 
 @_bare
-def _note_speeds(t: Trees, qvel: FloatArray) -> None:
+def _note_speeds(t: Trees, qvel: FloatArray, at_rest: float) -> None:
     """Write down a bound on the speed of each tree's geoms, or 0 for a tree that is at rest."""
     for tree in range(len(t.speeds)):
-        t.speeds[tree] = _AT_REST * (tree == 0)
+        t.speeds[tree] = at_rest * (tree == 0)
     for dof in range(len(qvel)):
-        if abs(qvel[dof]) > _AT_REST:
+        if abs(qvel[dof]) > at_rest:
             t.speeds[t.dof_tree[dof]] += _LEVER_M * abs(qvel[dof])
 
 
 @_bare
 def _wake_near_motion(t: Trees, s: Sleep, qvel: FloatArray) -> None:
     """Wake each group that a moving geom is near."""
-    _note_speeds(t, qvel)
+    _note_speeds(t, qvel, _CREEP)
     for geom in t.geoms:
         # The geom's position lags qpos by a substep.
         lag_m = t.speeds[t.geom_tree[geom]] * SUBSTEP_S
@@ -247,10 +248,12 @@ def note_contacts(t: Trees, s: Sleep, contacts: IntArray) -> None:
 def freeze_resting_trees(t: Trees, s: Sleep, p: Physics, contacts: IntArray) -> bool:
     """Freeze each group of touching trees in which nothing moves. Return whether there was one."""
     note_contacts(t, s, contacts)
-    _note_speeds(t, p.qvel)
-    count = len(s.group)
+    _note_speeds(t, p.qvel, _CREEP)
+    s.calm_steps[:] = np.where(t.speeds > 0, 0, s.calm_steps + 1)
+    _note_speeds(t, p.qvel, _AT_REST)
+    count, moving = len(s.group), (t.speeds > 0) & (s.calm_steps < _CREEP_STEPS)
     # Each tree takes the lowest number in its group. That of a moving tree is the robot's, 0.
-    lowest = np.where((t.speeds > 0) | (s.group > 0), 0, np.arange(count))
+    lowest = np.where(moving | (s.group > 0), 0, np.arange(count))
     for _ in range(count if lowest.any() else 0):
         for pair in contacts:
             first, second = t.geom_tree[pair[0]], t.geom_tree[pair[1]]

@@ -137,7 +137,7 @@ class Simulator:
         return np.array(self.data.contact.geom, np.int32, order="C").reshape(-1, 2)
 
     def _wake(self, reset: bool = False) -> None:
-        self._sleep.group[:] = 0
+        self._sleep.group[:] = self._sleep.calm_steps[:] = 0
         self.model.body_contype = self._trees.awake_contype
         self.model.body_conaffinity = self._trees.awake_conaffinity
         if reset:
