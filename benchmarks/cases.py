@@ -11,11 +11,15 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import h5py
 import torch
 
+import side_by_side as both
+import viewshift
 from peers import StockLoop, plain_training, two_camera_loop
+from viewshift.common.arrays import FloatArray
 from viewshift.common.plugins import load
 from viewshift.data.cache import Cache
 from viewshift.data.demos import Demo, read_demos, record_demos
@@ -42,20 +46,18 @@ from viewshift.policy.batches import Batches
 from viewshift.policy.export import load_policy
 from viewshift.policy.settings import Training
 from viewshift.policy.trainer import Trainer
-from viewshift.render.renderer import Renderer
+from viewshift.render.choice import open_renderer
 from viewshift.render.settings import Render
 from viewshift.tasks.scene import Scene
-from viewshift.tasks.world import WorldState
+from viewshift.tasks.stock import StockTask
 
 CASE, RESULTS = sys.argv[1], Path(sys.argv[2])
 POLICY = RESULTS / "policies/crop/seed0/policy.onnx"
 PHYSICS = RESULTS / "scenes/fixed/physics.mjb"
 CACHE = Cache(RESULTS / "caches/fixed/translation_vp/train.h5")
-RENDER = Render(**CACHE.manifest["about"]["render"])
-VISUALS = RESULTS / f"scenes/fixed/{RENDER.detail}.mjb"
+RENDER, SOURCE = Render(**CACHE.manifest["about"]["render"]), RESULTS / "scenes/task.xml"
 DEMO = read_demos(RESULTS / "demos/fixed/train-5.h5")[0]
-# Each use takes the next, so that its backdrop is drawn within the time.
-CAMERAS = (Pose(dx_m=n / 1000).camera(TABLETOP) for n in itertools.count())
+TASKS = viewshift.list_tasks("libero_spatial/0", "libero_object/0", "libero_goal/0", "libero_10/0")
 Times = tuple[float, float]
 
 
@@ -78,12 +80,11 @@ def demo_chunks(demo: Demo) -> Iterator[Chunk]:
 
 def episode(careful: bool = False) -> Times:
     policy = GraphPolicy(POLICY, RENDER)
-    evaluator = Evaluator(policy, PHYSICS, VISUALS, Trial(render=RENDER))
+    evaluator = Evaluator(policy, PHYSICS, SOURCE, Trial(render=RENDER))
 
     def ours() -> int:
-        chunks, camera = demo_chunks(DEMO), next(CAMERAS)
-        senses = sensors(evaluator.env, camera)
-        evaluator.env.reset(options={"start": Start(DEMO.start), "camera": camera})
+        chunks, senses = demo_chunks(DEMO), sensors(evaluator.env, TABLETOP.camera)
+        evaluator.env.reset(options={"start": Start(DEMO.start)})
         score, trace = run_episode(
             evaluator.env, lambda: policy.act(senses) and next(chunks), Rollout()
         )
@@ -109,19 +110,18 @@ def episode(careful: bool = False) -> Times:
     return our_time, seconds(peer, 3 if careful else 1)
 
 
-def own_policy() -> Times:
+def own_policy(careful: bool = False) -> Times:
     """An episode of a 7-d policy that looks through both cameras at 256 px, every 5 steps."""
     example = Path(__file__).resolve().parents[1] / "examples/policy"
     policy = load(f"{example}/waypoints.py:Waypoints")(example / "waypoints.json")
     policy.inputs = [*policy.inputs, "image", "wrist_image"]
     trial = Trial(starts="libero", rollout=Rollout(release_steps=0), render=Render(resolution=256))
-    visuals = VISUALS if RENDER.detail == "stock" else VISUALS.with_stem("reduced-256")
     evaluator = Evaluator(
-        ExternalPolicy(policy, "example", None, 0, {}, TABLETOP), PHYSICS, visuals, trial
+        ExternalPolicy(policy, "example", None, 0, {}, TABLETOP), PHYSICS, SOURCE, trial
     )
     steps = evaluator.run(Pose(), 0).score.steps
-    our_time = seconds(lambda: evaluator.run(Pose(), 0), 3)
-    loop = two_camera_loop(policy)
+    our_time = seconds(lambda: evaluator.run(Pose(), 0), 5)
+    loop = two_camera_loop(policy, careful)
     next(loop)
     return our_time, seconds(lambda: next(loop) == steps or sys.exit("the episodes differ"), 1)
 
@@ -141,38 +141,50 @@ def step() -> Times:
     return statistics.median(ours), statistics.median(peer)
 
 
-def render() -> Times:
-    states = DEMO.qpos[::3]
-    renderer = Renderer(Scene.load(VISUALS), RENDER.resolution)
+def frames() -> Times:
+    """Both cameras at 256 px, at every fifth step of a trajectory in each of TASKS."""
+    ours, peer = [], []
+    for env, stock, actions in both_environments():
+        for step, action in enumerate(actions):
+            both.set_looking(stock, False)
+            stock.step(action)
+            env.step(action)
+            if step % 5 == 0:
+                both.set_looking(stock, True)
+                render = partial(stock.sim.render, 256, 256)
+                peer.append(
+                    sum(
+                        seconds(partial(render, camera_name=name), 1) for name in both.STOCK_CAMERAS
+                    )
+                )
+                ours.append(seconds(partial(dict, env.observe(*both.FRAMES)), 1))
+    return statistics.mean(ours), statistics.mean(peer)
 
-    def ours() -> None:
-        camera = next(CAMERAS)
-        for qpos in states:
-            renderer.render(WorldState(qpos), camera)
 
-    loop = StockLoop(RESULTS, careful=True)
-    loop.begin(DEMO.start)
+def env_step() -> Times:
+    """A step whose two frames are read, over the same trajectories."""
+    ours, peer = [], []
+    for env, stock, actions in both_environments():
+        ours += [seconds(lambda: dict(env.step(action)[0]), 1) for action in actions]  # noqa: B023
+        peer += [seconds(partial(stock.step, action), 1) for action in actions]
+    return statistics.mean(ours), statistics.mean(peer)
 
-    def peer() -> None:
-        for qpos in states:
-            loop.env.sim.data.qpos[:] = qpos
-            loop.env.sim.forward()
-            loop.render()
 
-    rounds = []
-    for _ in range(5):
-        loop.env.sim._render_context_offscreen.gl_ctx.make_current()
-        rounds.append((seconds(peer, 1), seconds(ours, 3)))
-    peer_time, our_time = (
-        statistics.median(side) / len(states) for side in zip(*rounds, strict=True)
-    )
-    return our_time, peer_time
+def both_environments() -> Iterator[tuple[LiberoEnv, Any, list[FloatArray]]]:
+    """Yield ours and LIBERO's for each of TASKS, at the same start, with 100 actions to take."""
+    for task in TASKS:
+        env, reference = viewshift.make(task), StockTask(task)
+        actions, stock = both.rummage(env), reference.make_env(256, both.STOCK_CAMERAS)
+        both.begin_stock(stock, reference.stored_starts[both.START])
+        dict(env.reset(seed=both.SEED, options={"start": both.START})[0])
+        yield env, stock, actions
+        stock.close()
 
 
 def startup() -> Times:
     here = Path(__file__).resolve().parent
     trial = Trial(rollout=Rollout(max_steps=1), layout=Layout(settle_steps=0), render=RENDER)
-    files = {"policy": POLICY, "physics": PHYSICS, "visuals": VISUALS}
+    files = {"policy": POLICY, "physics": PHYSICS, "source": SOURCE}
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch)
         job = Job(
@@ -191,10 +203,10 @@ def startup() -> Times:
         return seconds(ours, 7), seconds(peer, 3)
 
 
-def train() -> Times:
+def train(precision: str = "auto") -> Times:
     gpu, crop = torch.cuda.is_available(), Augmentation(shift_px=80)
     steps = 100 if gpu else 12 if RENDER.resolution < 200 else 1
-    training = Training(steps=10**4, threads=8 if gpu else 1)
+    training = Training(steps=10**4, threads=8 if gpu else 1, precision=precision)
     policies = [load_policy(POLICY.with_name("weights.safetensors"), 1)[0] for _ in range(2)]
     peer = plain_training(policies[1], CACHE, crop, workers=training.threads if gpu else 0)
 
@@ -212,13 +224,13 @@ def train() -> Times:
 
 def demos() -> Times:
     count, env = 2, LiberoEnv(Scene.load(PHYSICS))
-    renderer = Renderer(Scene.load(VISUALS), RENDER.resolution)
+    renderer = open_renderer(SOURCE, env.sim.scene, RENDER.resolution)
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "demos.h5")
 
         def ours() -> None:
             record_demos(path, env, Layout(), Expert(), "train", count, {})
-            cameras = [next(CAMERAS) for _ in range(count)]
+            cameras = [TABLETOP.camera]
             render_cache(
                 path.with_stem("cache"), read_demos(path), cameras, 1, Frames(), renderer, {}, {}
             )
@@ -247,6 +259,7 @@ if __name__ == "__main__":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     torch.set_num_threads(1)
     cases = {"episode_careful": partial(episode, careful=True), "episode": episode, "step": step}
-    cases |= {"render": render, "startup": startup, "train": train, "demos": demos}
-    cases |= {"own_policy": own_policy}
+    cases |= {"startup": startup, "train": train, "demos": demos}
+    cases |= {"own_policy": own_policy, "own_policy_careful": partial(own_policy, careful=True)}
+    cases |= {"frames": frames, "env_step": env_step, "train_fp32": partial(train, "fp32")}
     print(json.dumps(cases[CASE.removesuffix("_full")]()))

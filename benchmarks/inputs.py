@@ -68,11 +68,7 @@ def stand_still(connection: ServerConnection) -> None:
 def main() -> None:
     shutil.rmtree(OUT, ignore_errors=True)
     OUT.mkdir(parents=True)
-    for target in (
-        "policies/crop/seed0/policy.onnx",
-        *(f"scenes/fixed/reduced-{n}.mjb" for n in (112, 256)),
-    ):
-        snakemake("", target, {})
+    snakemake("", "policies/crop/seed0/policy.onnx", {})
     for count in 10, 5000:
         title = f"dry run, CSV file of {count} poses"
         snakemake(title, "episodes/crop/seed0/mine.csv", poses(count), "--dry-run")

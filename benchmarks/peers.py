@@ -65,19 +65,25 @@ class StockLoop:
         return self.policy(batch)["targets"][0].numpy()
 
 
-def two_camera_loop(policy: Any) -> Iterator[int]:
+def two_camera_loop(policy: Any, careful: bool) -> Iterator[int]:
     """Yield once when ready, and then the length of an episode from LIBERO's first stored start."""
-    task = StockTask(TASK)
-    env = task.make_env(256, ["agentview", "robot0_eye_in_hand"])
+    task, cameras = StockTask(TASK), ["agentview", "robot0_eye_in_hand"]
+    env = task.make_env(256, cameras, hard_reset=not careful)
+    for camera in cameras * careful:
+        env.env.modify_observable(f"{camera}_image", "enabled", False)
     env.step(OPEN_AND_WAIT)  # Compiles robosuite's controller.
+    env.robots[0].gripper.current_action = np.zeros(1)  # A soft reset would keep it.
     yield 0
     env.seed(0)
     env.reset()
     env.set_init_state(task.stored_starts[0])
     seen, plan, done, steps = [env.step(OPEN_AND_WAIT)[0] for _ in range(10)][-1], [], False, 0
     while not done and steps < 220:
-        width = -np.diff(seen["robot0_gripper_qpos"])
-        plan = plan or policy.act({"eef_position": seen["robot0_eef_pos"], "gripper_width": width})
+        if not plan:
+            for camera in cameras * careful:
+                env.sim.render(256, 256, camera_name=camera)
+            width = -np.diff(seen["robot0_gripper_qpos"])
+            plan = policy.act({"eef_position": seen["robot0_eef_pos"], "gripper_width": width})
         seen, _, done, _ = env.step(plan.pop(0))
         steps += 1
     yield steps

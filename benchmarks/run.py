@@ -9,18 +9,19 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CASES = [
+    "frames",
+    "env_step",
+    "own_policy",
+    "own_policy_careful",
     "episode",
     "episode_careful",
-    "episode_full",
     "step",
-    "render",
     "startup",
-    "train",
     "demos",
-    "own_policy",
-    "own_policy_full",
+    "train",
+    "train_fp32",
 ]
-ON_REQUEST = ["train_full"]
+ON_REQUEST = ["episode_full", "train_full"]
 
 
 def build(full: bool) -> Path:
@@ -29,14 +30,16 @@ def build(full: bool) -> Path:
     presets = ["config/full.yaml"] * full + [str(HERE / "config.yaml")]
     command = [sys.executable, "-m", "snakemake", "--cores", "all", "--quiet", "rules"]
     options = ["--configfile", *presets, "--config", f"results={results}"]
-    targets = results / "policies/crop/seed0/policy.onnx", results / "scenes/fixed/reduced-256.mjb"
-    subprocess.run([*command, *options, "--", *targets], cwd=HERE.parent, check=True)
+    target = results / "policies/crop/seed0/policy.onnx"
+    subprocess.run([*command, *options, "--", target], cwd=HERE.parent, check=True)
     return HERE.parent / results
 
 
 def measure(case: str, results: Path) -> dict[str, float]:
     """Run both sides of a case in a fresh process."""
     threads = {"LP_NUM_THREADS": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    if case == "train_fp32":
+        threads["ONEDNN_MAX_CPU_ISA"] = "AVX2"  # As on a CPU that has no bf16.
     command = [sys.executable, HERE / "cases.py", case, results]
     output = subprocess.check_output(command, env=os.environ | threads, text=True)
     ours, peer = json.loads(output.splitlines()[-1])
@@ -57,7 +60,7 @@ def main() -> None:
     for case in cases:
         times[case] = row = measure(case, folders[case.endswith("_full")])
         print(
-            f"{case:16} ours {row['ours']:8.4f} s  peer {row['peer']:8.4f} s  {row['ratio']:.1f}x"
+            f"{case:18} ours {row['ours']:8.4f} s  peer {row['peer']:8.4f} s  {row['ratio']:.1f}x"
         )
         if arguments.json:
             arguments.json.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ results: results
 build: [rot, trans]
 seeds: [0]
 
-render: {resolution: 112, detail: reduced}
+render: {resolution: 112, detail: fast}
 training: {steps: 600, batch_size: 32, learning_rate: 1.0e-3, backbone_learning_rate: 3.0e-4}
 
 layouts:

@@ -4,7 +4,6 @@ results: results/libero
 build: standard
 tasks: [libero_spatial, libero_object, libero_goal, libero_10]
 
-render: {detail: stock}
 rollout: {max_steps: suite, release_steps: 0}
 
 grids:

@@ -16,7 +16,7 @@ def main() -> None:
     pins = [
         f"{name}=={version}" + ('; sys_platform == "linux"' if LINUX_ONLY.match(name) else "")
         for name, version in sorted(versions.items())
-        if name not in ("viewshift", "pip", "setuptools")
+        if name not in ("viewshift", "pip", "setuptools", "opencv-python-headless")
     ]
     folder = Path(__file__).parent
     (folder / "requirements.txt").write_text(HEADER + "".join(f"{pin}\n" for pin in pins))

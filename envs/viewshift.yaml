@@ -36,7 +36,6 @@ dependencies:
       - etils==1.15.0
       - execnet==2.1.2
       - farama-notifications==0.0.6
-      - fast-simplification==0.2.0
       - fastjsonschema==2.22.3
       - filelock==4.7.0
       - flatbuffers==26.12.11

@@ -23,6 +23,7 @@ from filelock import FileLock
 
 from viewshift.data.demos import read_demos
 from viewshift.env.environment import LiberoEnv
+from viewshift.tasks.cache import compiled
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.download import verified_assets
 from viewshift.tasks.scene import Scene
@@ -233,7 +234,7 @@ def scratch(smoke, worker_id):
 def new_study(workspace):
     caches = [f"caches/fixed/translation_vp/{split}.h5" for split in ("train", "validation")]
     others = "scenes/task.safetensors", "backbones/resnet18.tv_in1k.safetensors"
-    workspace.run("scenes/fixed/reduced-56.mjb", *caches, *others)
+    workspace.run(*caches, *others)
     return lambda root: Mine(root, workspace)
 
 
@@ -266,9 +267,9 @@ def demos(workspace):
 
 
 @pytest.fixture(scope="session")
-def stock_visuals(workspace):
-    path = workspace.build("scenes/fixed/stock.mjb")
-    return lambda: Scene.load(path)
+def spatial():
+    """The source and the physics of the default task."""
+    return compiled(TaskId("libero_spatial", 0))
 
 
 @pytest.fixture(scope="session")

@@ -15,8 +15,7 @@ from viewshift.env.starts import Start, draw_start
 from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.camera import transform
 from viewshift.geometry.pose import Pose
-from viewshift.render.renderer import Renderer
-from viewshift.tasks.scene import Scene
+from viewshift.render.choice import open_renderer
 from viewshift.tasks.world import WorldState
 
 LAYOUTS = {"fixed": Layout(), "scattered": Layout(scatter=Scatter())}
@@ -97,12 +96,12 @@ def test_targets_are_the_next_frames_with_the_last_repeated(demos):
     assert rows["close"][:, 0].argmax() == (demos[0].actions[:, 6] > 0).argmax() // 3
 
 
-def test_a_cache_shows_each_demo_from_its_own_camera(workspace, demos):
+def test_a_cache_shows_each_demo_from_its_own_camera(workspace, spatial, demos):
     cache = Cache(workspace.build("caches/fixed/translation_vp/train.h5"))
     row = np.flatnonzero(cache.columns["demo"] == 3)[5]
     columns = {name: values[row] for name, values in cache.columns.items()}
     camera = Pose(dx_m=0.1, dy_m=0.075).camera(TABLETOP)
-    renderer = Renderer(Scene.load(workspace.results / "scenes/fixed/reduced.mjb"), 56)
+    renderer = open_renderer(*spatial, 56)
     assert np.array_equal(cache.image(row), renderer.render(WorldState(demos[3].qpos[15]), camera))
     assert columns["intrinsics"] @ columns["extrinsics"] == pytest.approx(camera.matrix(56))
     assert columns["keypoint"] == pytest.approx(

@@ -12,7 +12,7 @@ from viewshift.data.frames import render_cache
 from viewshift.data.libero_file import read_libero_demos
 from viewshift.data.settings import Frames
 from viewshift.geometry.arena import TABLETOP
-from viewshift.render.renderer import Renderer
+from viewshift.render.choice import open_renderer
 from viewshift.tasks.scene import Scene
 from viewshift.tasks.world import WorldState
 
@@ -23,8 +23,8 @@ def read(path, sim, split="train", demos=None, validation_demos=1):
     )
 
 
-def test_frames_are_liberos_own_with_each_demos_fixtures(libero_file, sim, stock_visuals, tmp_path):
-    demos, renderer = read(libero_file, sim), Renderer(stock_visuals(), 64)
+def test_frames_are_liberos_own_with_each_demos_fixtures(libero_file, sim, spatial, tmp_path):
+    demos, renderer = read(libero_file, sim), open_renderer(*spatial, 64, "stock")
     assert np.abs(demos[0].fixtures - demos[1].fixtures).max() > 0.003
     render_cache(tmp_path / "c.h5", demos[:2], [TABLETOP.camera], 1, Frames(), renderer, {}, {})
     cache = Cache(tmp_path / "c.h5")
@@ -43,7 +43,9 @@ def test_frames_are_liberos_own_with_each_demos_fixtures(libero_file, sim, stock
             assert np.abs(cache.image(at_rest) - upright).mean() < 0.1
     assert (
         np.abs(
-            Renderer(stock_visuals(), 64).render(WorldState(demos[1].qpos[9]), TABLETOP.camera)
+            open_renderer(*spatial, 64, "stock").render(
+                WorldState(demos[1].qpos[9]), TABLETOP.camera
+            )
             - upright
         ).mean()
         > 0.2

@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -164,19 +163,12 @@ def test_a_moved_camera_is_relative_to_the_tasks_own(task):
         (lambda _: viewshift.make("libero_goal/-1"), "run from 0 to 9"),
         (lambda _: viewshift.list_tasks(["libero_10", "libero_1"]), 'Did you mean "libero_10"'),
         (lambda env: viewshift.FollowTargets(env).step([30, 20, 100, 0]), "in metres"),
-        (
-            lambda env: [
-                env.observe("image"),
-                ThreadPoolExecutor(1).submit(env.observe, "image").result(),
-            ],
-            "thread",
-        ),
         (lambda _: viewshift.make("libero_goal"), 'as "libero_goal/3"'),
         (lambda _: viewshift.make(3), "with its suite and number"),
         (lambda _: viewshift.make("libero_goal/turn on the stov"), "turn_on_the_stove"),
         (lambda _: viewshift.make("libero_90/turn on the stove"), r"several tasks.*\[20, 44\]"),
         (lambda _: viewshift.make("libero_goal/3", cameras="front"), "cameras: unknown value"),
-        (lambda _: viewshift.make("libero_goal/3", resolution=4096), "resolution: .* 1024"),
+        (lambda _: viewshift.make("libero_goal/3", resolution=4097), "resolution: .* 4096"),
         (lambda env: env.step(np.zeros((1, 7))), r"7 finite numbers.*shape \(1, 7\)"),
         (lambda env: env.step([np.nan] * 7), "7 finite numbers.*nan"),
         (lambda env: env.step("left"), "7 finite numbers.*'left'"),

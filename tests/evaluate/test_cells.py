@@ -20,7 +20,7 @@ def evaluator(smoke, resolution=56, starts="test"):
         starts=starts, rollout=Rollout(max_steps=200), render=Render(resolution=resolution)
     )
     policy = GraphPolicy(smoke.results / "policies/crop/seed0/policy.onnx", trial.render)
-    return Evaluator(policy, scenes / "physics.mjb", scenes / "reduced.mjb", trial)
+    return Evaluator(policy, scenes / "physics.mjb", scenes.with_name("task.xml"), trial)
 
 
 def test_an_episode_is_the_same_alone_in_its_job_and_after_others(smoke):
@@ -33,6 +33,6 @@ def test_an_episode_is_the_same_alone_in_its_job_and_after_others(smoke):
     assert len({episode.start_id for episode in [after, *others]}) == 4
 
 
-def test_other_render_settings_than_in_training_are_refused(smoke):
-    with pytest.raises(ViewshiftError, match="was trained with render"):
+def test_another_resolution_than_in_training_is_refused(smoke):
+    with pytest.raises(ViewshiftError, match="was trained with resolution 56"):
         evaluator(smoke, resolution=64)

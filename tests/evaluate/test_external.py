@@ -37,15 +37,15 @@ def policy(act, inputs=("eef_position",), output="actions"):
 
 @pytest.fixture(scope="module")
 def episodes(workspace):
-    names = "physics", "stock", "reduced-96"
-    workspace.run(*(f"scenes/fixed/{name}.mjb" for name in names))
-    scenes = workspace.results / "scenes/fixed"
+    physics = workspace.build("scenes/fixed/physics.mjb")
 
-    def run(policy, numbers=(0,), steps=220, visuals="reduced-96", side=96, replan=None, seed=0):
+    def run(policy, numbers=(0,), steps=220, detail="fast", side=96, replan=None, seed=0):
         rollout = Rollout(max_steps=steps, release_steps=0)
-        trial = Trial(starts="libero", rollout=rollout, render=Render(resolution=side))
+        trial = Trial(
+            starts="libero", rollout=rollout, render=Render(resolution=side, detail=detail)
+        )
         runner = ExternalPolicy(policy, "mine", replan, seed, {}, TABLETOP)
-        evaluator = Evaluator(runner, scenes / "physics.mjb", scenes / f"{visuals}.mjb", trial)
+        evaluator = Evaluator(runner, physics, workspace.results / "scenes/task.xml", trial)
         return [evaluator.run(Pose(), number) for number in numbers]
 
     return run
@@ -122,7 +122,7 @@ def test_a_server_gets_what_openpis_own_loop_would_send(episodes, stock_task):
     with served(
         lambda request: requests.append(request) or {"actions": np.tile(turn, (10, 1))}
     ) as client:
-        episodes(client, [3], steps=6, visuals="stock", side=256, replan=5)
+        episodes(client, [3], steps=6, detail="stock", side=256, replan=5)
     env = stock_task.make_env(256, ["agentview", "robot0_eye_in_hand"])
     from robosuite.utils.transform_utils import quat2axisangle
 
@@ -272,7 +272,7 @@ def test_a_server_that_restarts_is_waited_for(workspace, tmp_path, model):
         return servers[-1].socket.getsockname()[1]
 
     port, trial = start(0), Trial(rollout=Rollout(max_steps=15), render=Render(resolution=96))
-    scenes = [workspace.build(f"scenes/fixed/{name}.mjb") for name in ("physics", "reduced-96")]
+    scenes = workspace.build("scenes/fixed/physics.mjb"), workspace.results / "scenes/task.xml"
     with served_policy(External(server=f"127.0.0.1:{port}", version=1, timeout_s=20)) as client:
         evaluator = Evaluator(ExternalPolicy(client, "mine", 5, 0, {}, TABLETOP), *scenes, trial)
         with (

@@ -8,7 +8,7 @@ from viewshift.geometry.conventions import placed_camera
 from viewshift.geometry.orbit import orbit, regions
 from viewshift.geometry.pose import Pose
 from viewshift.geometry.workspace import share_in_view
-from viewshift.render.renderer import Renderer
+from viewshift.render.choice import open_renderer
 from viewshift.tasks.world import WorldState
 
 CAMERAS = [Pose(theta_deg=t, phi_deg=p).camera(TABLETOP) for t, p in [(0, 0), (20, 30), (25, 200)]]
@@ -36,8 +36,8 @@ def test_another_convention_is_refused_by_name(camera, write, named):
         placed_camera(write(camera), TABLETOP)
 
 
-def test_the_workspace_is_in_view_when_the_bowl_or_the_plate_is_drawn(sim, stock_visuals):
-    renderer, gone = Renderer(stock_visuals(), 48), sim.rest_qpos.copy()
+def test_the_workspace_is_in_view_when_the_bowl_or_the_plate_is_drawn(sim, spatial):
+    renderer, gone = open_renderer(*spatial, 48), sim.rest_qpos.copy()
     for body in BOWL, PLATE:
         gone[sim.objects.place_of(body).stop] = -5
     behind_a_wall = Pose(theta_deg=30, phi_deg=270, distance_scale=4)

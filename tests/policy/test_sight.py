@@ -37,7 +37,7 @@ def test_on_scattered_sight_beats_the_blind_control_and_blank_frames(mine):
         starts="validation", layout=layout, rollout=Rollout(max_steps=STEPS), render=render
     )
     policy = GraphPolicy(mine.results / "policies/sees/seed0/policy.onnx", render)
-    scenes = (mine.results / f"scenes/scattered/{name}.mjb" for name in ("physics", "reduced"))
+    scenes = mine.results / "scenes/scattered/physics.mjb", mine.results / "scenes/task.xml"
     evaluator = Evaluator(policy, *scenes, trial)
     evaluator.env.sensors.frame = lambda *_: np.zeros((SIDE, SIDE, 3), np.uint8)
     blanked = sum(evaluator.run(Pose(), n).score.outcome == "place" for n in range(EPISODES))

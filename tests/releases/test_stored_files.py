@@ -19,10 +19,10 @@ from viewshift.geometry.grid import Grid
 from viewshift.geometry.pose import Pose
 from viewshift.policy.batches import plain_batches
 from viewshift.policy.export import load_policy
+from viewshift.render.settings import Render
 from viewshift.report.comparison import Comparison
 from viewshift.report.main_tables import main_table
 from viewshift.report.settings import Subject, Table
-from viewshift.tasks.scene import Scene
 
 FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"))
 
@@ -75,21 +75,23 @@ def test_a_recording_and_its_records(folder, tmp_path):
 
 
 @each(FOLDERS[1:])
-def test_a_policy_that_sees_repeats_its_recorded_episodes(folder, workspace, tmp_path):
+def test_a_policy_that_sees_repeats_its_recorded_episodes(folder, workspace):
     episodes, about = read_episodes(folder / "recording.npz")
     made = about["provenance"]["settings"]
     trial = Trial(**made["trial"])
-    scenes = tmp_path / f"scenes/{'scattered' if trial.layout.scatter else 'fixed'}"
-    files = [scenes / f"{name}.mjb" for name in ("physics", "reduced")]
-    options = ["--config", f"results={tmp_path}", "render={resolution: 32}"]
-    workspace.run(options=[*options, "--", *files])
-    # These were recorded with the darker floor of MuJoCo 3.3.7.
-    visuals = Scene.load(files[1])
-    visuals.model.tex_colorspace[visuals.model.texture("texplane").id] = 2
-    visuals.save(files[1], {})
-    evaluator = Evaluator(GraphPolicy(folder / "policy.onnx", trial.render), *files, trial)
+    physics = workspace.build(
+        f"scenes/{'scattered' if trial.layout.scatter else 'fixed'}/physics.mjb"
+    )
+    policy, source = (
+        GraphPolicy(folder / "policy.onnx", trial.render),
+        physics.parents[1] / "task.xml",
+    )
+    assert trial.render.detail == "fast"
+    stock = trial.model_copy(update={"render": Render(resolution=32, detail="stock")})
+    evaluators = [Evaluator(policy, physics, source, each) for each in (trial, stock)]
     for pose, old in zip(made["poses"], episodes, strict=True):
-        new = evaluator.run(Pose(**pose), 0)
-        assert (new.start_id, new.score) == (old.start_id, old.score)
-        # Another GL driver or CPU moves a first target by less than this.
-        assert np.abs(new.trace.targets[0] - old.trace.targets[0]).max() < 0.005
+        first, second = (evaluator.run(Pose(**pose), 0) for evaluator in evaluators)
+        assert {(new.start_id, new.score) for new in (first, second)} == {(old.start_id, old.score)}
+        assert np.array_equal(first.trace.qpos[0], old.trace.qpos[0])
+        # The recorded targets were answers to simplified meshes, which no renderer draws now.
+        assert np.abs(first.trace.targets[0] - second.trace.targets[0]).max() < 0.005

@@ -1,7 +1,9 @@
 """Tables from made-up records whose numbers can be worked out."""
 
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -27,8 +29,9 @@ OUTCOMES = {"none": ["pppmmmmm", "ppggmmmm"], "NA": ["ppppppgm", "pppppggm"], "b
 @pytest.fixture
 def files(tmp_path):
     point = {"step": 1, "train_loss": 0.2, "validation_loss": 0.1}
-    data = {"demos": 50, "source": "script", "renderer": "llvmpipe"}
-    steps = {"rollouts": {"trial": {"render": {}}}, "weights": {"training": {"batch_size": 32}}}
+    render = {"resolution": 112, "detail": "fast"}
+    data = {"demos": 50, "source": "script", "renderer": "viewshift", "render": render}
+    steps = {"rollouts": {"trial": {"render": render}}, "weights": {"training": {"batch_size": 32}}}
     lineage = {kind: {"kind": kind, "settings": settings} for kind, settings in steps.items()}
     for model, seeds in OUTCOMES.items():
         for seed, letters in enumerate(seeds):
@@ -53,7 +56,7 @@ def files(tmp_path):
             pd.DataFrame(columns).to_csv(path, index=False)
             about = {"data": data, "curve": [point], "needs": columns["needs"], **point}
             policy = {"sha256": model, "about": about}
-            drivers = ["llvmpipe"] * (model != "blind")
+            drivers = ["viewshift"] * (model != "blind")
             EPISODES.seal(path, {"policy": policy, "renderers": drivers}, {"lineage": lineage})
     return sorted(tmp_path.glob("*.csv"))
 
@@ -70,11 +73,24 @@ def rewrite(file, about=(), **columns):
     EPISODES.seal(file, manifest["about"] | dict(about), manifest["provenance"])
 
 
-def test_a_caption_names_opengl_drivers_that_differ(files):
+def test_a_caption_names_renderers_that_differ(files):
     rewrite(files[0], {"renderers": ["NVIDIA H100"]})
     caption = main_table(compare(files, "rotation")).caption
-    assert "A: trained under llvmpipe, tested under llvmpipe." in caption
-    assert "trained under llvmpipe, tested under NVIDIA H100" in caption
+    assert "A: trained under viewshift, tested under viewshift." in caption
+    assert "trained under viewshift, tested under NVIDIA H100" in caption
+
+
+def test_a_caption_says_that_a_policy_was_trained_on_the_frames_of_a_release_before(files):
+    old = read_manifest(Path(__file__).parents[1] / "releases/0.2.1-crop/policy.onnx")["about"][
+        "data"
+    ]
+    for file in files[-2:]:
+        policy = read_manifest(file)["about"]["policy"]
+        rewrite(file, {"policy": policy | {"about": policy["about"] | {"data": old}}})
+    caption = main_table(compare(files, "rotation")).caption
+    assert re.search(
+        r"A: trained under llvmpipe.* simplified meshes, tested under viewshift", caption
+    )
 
 
 def test_cameras_given_by_position_have_their_angles_as_columns(files):
@@ -106,7 +122,7 @@ def test_the_rotation_table(files):
     ]
     for fact in "A; B: 112 px", "50 demos from a script", "Blind: seeds: 0.", "8 or 16 episodes":
         assert fact in sheet.caption
-    assert "llvmpipe" not in sheet.caption
+    assert "tested under" not in sheet.caption
     assert sheet.data.iloc[2].tolist() == ["none", "overall", 5, 16, 31.25]
 
 

@@ -32,8 +32,8 @@ def mine(tmp_path):
 @pytest.mark.parametrize(
     ("preset", "folder", "resolution", "detail", "episodes"),
     [
-        ("config", "results", 112, "reduced", 192),
-        ("smoke", "results/smoke", 56, "reduced", 4),
+        ("config", "results", 112, "fast", 192),
+        ("smoke", "results/smoke", 56, "fast", 4),
         ("full", "results/full", 448, "stock", 192),
     ],
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from viewshift.jobs.code import imported_files
+from viewshift.jobs.code import SOURCE_ROOT, imported_files
 
 ROOT = Path(__file__).parents[2]
 SCRIPTS = sorted((ROOT / "workflow/scripts").glob("*.py"))
@@ -20,8 +20,9 @@ def imported_modules(script):
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 def test_a_rule_depends_on_every_module_that_its_script_imports(script):
-    files = [file for file in imported_files(script)[1:] if file.stem != "__init__"]
-    declared = {f"viewshift.{file.parent.name}.{file.stem}" for file in files}
+    files = [file.relative_to(SOURCE_ROOT).with_suffix("") for file in imported_files(script)[1:]]
+    names = (".".join(file.parts).removesuffix(".__init__") for file in files)
+    declared = {name for name in names if name.count(".") > 1}
     loaded = {name for name in imported_modules(script) if re.match(r"viewshift\.\w+\.", name)}
     assert loaded == declared
 

@@ -146,9 +146,9 @@ def test_doctor_passes_here_and_says_how_to_mend_a_bare_machine(smoke, tmp_path)
     assert {"OpenGL", "assets", "models"} <= set(re.findall(r"^ok +(\w+)", done.stdout, re.M))
     empty = dict.fromkeys(["XDG_CACHE_HOME", "HF_HUB_CACHE", "PATH"], str(tmp_path))
     done = viewshift(smoke, "doctor", __EGL_VENDOR_LIBRARY_DIRS=str(tmp_path), **empty)
-    assert done.returncode
+    assert not done.returncode
     for line in (
-        "FAIL +OpenGL .*apt-get",
+        "note +OpenGL .*apt-get",
         "assets .*prefetch",
         "models .*prefetch",
         "LaTeX .*apt-get",

@@ -83,7 +83,7 @@ def test_the_learning_rate(after, everything):
 
 
 def test_the_resolution(after, everything):
-    pixels = "build_visuals/fixed/reduced", "render_cache", "fetch_backbone"
+    pixels = "render_cache", "fetch_backbone"
     expected = under(everything, *pixels, *training(*MODELS), *REPORTS, "film_episode")
     assert after("render: {resolution: 64}") == expected
 
@@ -118,7 +118,7 @@ def test_an_edit_to_the_augmentation(scratch, everything):
 
 def test_an_edit_to_the_controller(scratch, everything):
     before = "fetch_assets", "fetch_backbone", "compile_task", "embed_task", "list_poses"
-    kept = under(everything, *before, "build_physics", "build_visuals", "draw_picture")
+    kept = under(everything, *before, "build_physics", "draw_picture")
     assert edit(scratch, "sim/kernel.py") == everything - kept
 
 

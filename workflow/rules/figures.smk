@@ -21,7 +21,7 @@ rule plot_results:
 
 
 rule draw_picture:
-    """Draw a figure that shows the scene, at 448 px and stock detail."""
+    """Draw a figure that shows the scene, at 448 px."""
     input:
         reads("draw_picture"),
     output:

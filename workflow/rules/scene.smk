@@ -63,27 +63,6 @@ rule build_physics:
         SCRIPT
 
 
-rule build_visuals:
-    """Compile a layout's model for rendering, at stock or reduced detail."""
-    input:
-        reads("build_visuals"),
-    output:
-        **writes("build_visuals"),
-    log:
-        GRAPH.log("build_visuals"),
-    benchmark:
-        GRAPH.timing("build_visuals")
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=growing(2000),
-        runtime=growing(10),
-    params:
-        launch=launcher("build_visuals"),
-    shell:
-        SCRIPT
-
-
 rule list_poses:
     """Write a grid's camera poses for people to read. No job depends on this file."""
     input:

@@ -14,7 +14,7 @@ from viewshift.tasks.settings import Task
 
 def main(source: Path, task: Task, folder: Path | None, provenance: Json) -> None:
     verified_assets(folder)
-    cached = compiled(task.id, task.fixture_seed, assets=False)
+    cached = compiled(task.id, task.fixture_seed)
     with replacing(source) as scratch:
         shutil.copyfile(cached.source, scratch)
     SOURCE.seal(source, cached.physics.description.model_dump(), provenance)

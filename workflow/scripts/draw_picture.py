@@ -2,33 +2,29 @@
 
 from pathlib import Path
 
-from viewshift.common.plugins import load
 from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
 from viewshift.geometry.pose import Pose
-from viewshift.render.renderer import Renderer
+from viewshift.render.choice import open_renderer
 from viewshift.report import pictures, style
 from viewshift.report.settings import Style
-from viewshift.tasks.source import load_visuals
+from viewshift.tasks.scene import Scene
 from viewshift.tasks.world import WorldState
 
 
 def main(
     pdf: Path,
     png: Path,
-    visuals: Path,
+    source: Path,
+    physics: Path,
     look: Style,
     picture: str,
     augmentations: list[tuple[str, Augmentation]],
     grids: list[tuple[str, list[Pose]]],
 ) -> None:
     style.use(look)
-    # The user's imports may crash a process that has started OpenGL.
-    for _, augmentation in augmentations:
-        if augmentation.function:
-            load(augmentation.function)
-    scene = load_visuals(visuals)
+    scene = Scene.load(physics)
     world, arena = WorldState(scene.rest_qpos), scene.description.task.arena
-    shoot = pictures.Photographer(Renderer(scene, PAPER_RESOLUTION), world, arena)
+    shoot = pictures.Photographer(open_renderer(source, scene, PAPER_RESOLUTION), world, arena)
     poses = dict(grids)
     draw = {
         "augmentation_grid": lambda: pictures.augmentation_grid(shoot, dict(augmentations)),

@@ -17,7 +17,7 @@ def main(
     trial: Trial,
     provenance: Json,
     earlier: list[Path],
-    visuals: Path | None = None,
+    source: Path | None = None,
 ) -> None:
-    evaluator = Evaluator(GraphPolicy(policy, trial.render), physics, visuals, trial)
+    evaluator = Evaluator(GraphPolicy(policy, trial.render), physics, source, trial)
     evaluator.record(recording, poses, provenance, earlier)

@@ -21,7 +21,7 @@ from viewshift.geometry.pose import Pose
 def main(
     recording: Path,
     physics: Path,
-    visuals: Path,
+    source: Path,
     poses: list[Pose],
     trial: Trial,
     entry: External,
@@ -36,7 +36,7 @@ def main(
     with ExitStack() as stack:
         if entry.resources.gpu == 1:
             stack.enter_context(one_visible_gpu())
-        # The policy loads before OpenGL starts, after which importing timm or Triton would crash.
+        # The policy loads first. Importing timm or Triton after OpenGL has started would crash.
         if entry.class_:
             plugin = load(entry.class_)
             # The path must hold wherever the policy changes its working folder to.
@@ -54,7 +54,7 @@ def main(
             trial.task.arena,
             plugin.running if entry.class_ else nullcontext,
         )
-        evaluator, check = Evaluator(runner, physics, visuals, trial), partial(unchanged, False)
+        evaluator, check = Evaluator(runner, physics, source, trial), partial(unchanged, False)
         episodes = evaluator.record(recording, poses, provenance, earlier, check)
     if all(episode.score.outcome != "place" for episode in episodes) and (doubt := runner.doubt()):
         print(f"No episode succeeded. {doubt}", file=sys.stderr)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from viewshift.common.progress import progress
-from viewshift.tasks.cache import compiled
+from viewshift.render.cpu.scenery import scenery
+from viewshift.tasks.cache import cache_folder, compiled
 from viewshift.tasks.catalogue import list_tasks
 
 # Each compiler takes about 2 GB.
@@ -16,6 +17,6 @@ def compile_tasks(names: Sequence[str]) -> None:
     """Compile these suites and tasks, or all of them."""
     tasks = list_tasks(*names)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
-        sources = pool.map(lambda task: compiled(task).source, tasks)
-        *_, last = progress(sources, "tasks", len(tasks))
-    print(f"{len(tasks)} of LIBERO's tasks are compiled, in {last.parents[2]}")
+        for task in progress(pool.map(compiled, tasks), "tasks", len(tasks)):
+            scenery(task.source)
+    print(f"{len(tasks)} of LIBERO's tasks are compiled, in {cache_folder('')}")

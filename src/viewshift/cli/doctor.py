@@ -19,7 +19,10 @@ Finding = tuple[str, str]
 def _opengl() -> Finding:
     from viewshift.render.gl import gl_renderer_name
 
-    return "ok", gl_renderer_name()
+    try:
+        return "ok", gl_renderer_name()
+    except ViewshiftError as error:
+        return "note", f"only `render.detail: stock` needs it, and it {error}"
 
 
 def _device() -> Finding:

@@ -88,7 +88,7 @@ def render_cache(
     for number, part in enumerate(parts):
         part["demo"] = np.full(len(part["step"]), number)
     columns = {name: np.concatenate([part[name] for part in parts] * views) for name in parts[0]}
-    count, side = len(columns["demo"]), renderer.resolution
+    count, (side, _) = len(columns["demo"]), renderer.size
     dealt = columns["demo"] if views == 1 else stream("views").permutation(max(count, len(cameras)))
     seen_by = dealt[:count] % len(cameras)
     columns["intrinsics"] = np.array([camera.intrinsics(side) for camera in cameras])[seen_by]
@@ -99,9 +99,7 @@ def render_cache(
     with writing(path) as file:
         file.update(columns)
         images = file.create_dataset("image", (count, side, side, 3), np.uint8)
-        # Camera by camera, so that each backdrop is drawn once.
-        order = np.lexsort((columns["demo"], seen_by))
-        for row in progress(order, f"frames of {path.parent.name}/{path.stem}"):
+        for row in progress(range(count), f"frames of {path.parent.name}/{path.stem}"):
             demo = demos[columns["demo"][row]]
             world = WorldState(demo.qpos[columns["step"][row]], demo.fixtures)
             images[row] = renderer.render(world, cameras[seen_by[row]])

@@ -1,9 +1,10 @@
 """A LIBERO task as a Gymnasium environment."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -12,12 +13,14 @@ from numpy.typing import ArrayLike
 
 from viewshift.common.errors import BadValue, ViewshiftError
 from viewshift.common.settings import flattened, unknown, validated
+from viewshift.env.lazy import LazyDict
 from viewshift.env.sensors import Sensors
 from viewshift.env.starts import Start, libero_start
 from viewshift.geometry.camera import Camera
 from viewshift.geometry.pose import Pose
 from viewshift.geometry.workspace import sunken
 from viewshift.render.segments import segment_names
+from viewshift.render.settings import Detail
 from viewshift.sim.simulator import Simulator, Snapshot
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.placement import Resets
@@ -62,9 +65,10 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
     def __init__(
         self,
         physics: Scene,
-        visuals: Callable[[], Scene] | None = None,
+        source: Path | None = None,
         observations: Sequence[str] = (),
         resolution: int = 256,
+        detail: Detail = "fast",
         settle_steps: int = 10,
         max_steps: int | None = None,
         as_libero: bool = True,
@@ -77,7 +81,7 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         self.segment_names = segment_names(description)
         self._camera = self.task.arena.camera
         self.settle_steps, self.max_steps, self.render_mode = settle_steps, max_steps, render_mode
-        self.sensors = Sensors(self.sim, visuals, resolution, as_libero)
+        self.sensors = Sensors(self.sim, source, resolution, detail, as_libero)
         self._observations = tuple(observations)
         self.observation_space = gymnasium.spaces.Dict(
             {name: self.sensors.space(name) for name in observations}
@@ -152,14 +156,15 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
     def observe(self, *names: str | Sequence[str]) -> Observation:
         """Return the present observation, or those parts that `names` gives, declared or not.
 
-        So a policy that looks only now and then can do with `cameras=()` and `observe("image")`.
+        A frame is drawn when it is first read, and shows this moment however late that is.
         """
         self._require()
         wanted = flattened(names) or self._observations
         if not wanted:
             return {}
         state, frame = self.sensors.state(), self.sensors.frame
-        return {n: state[n] if n in state else frame(n, self.camera, self._lit) for n in wanted}
+        parts = {n: state[n] if n in state else frame(n, self.camera, self._lit) for n in wanted}
+        return parts if parts.keys() <= state.keys() else LazyDict(parts)
 
     def move_camera(self, camera: CameraSpec) -> None:
         """Move the third-person camera. It stays there through resets.

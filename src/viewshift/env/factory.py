@@ -1,7 +1,6 @@
 """Make an environment from a task's name."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated, Any, Literal
 
 from gymnasium.envs.registration import EnvSpec
@@ -10,16 +9,15 @@ from pydantic import Field
 from viewshift.common.settings import Many, Settings, validated
 from viewshift.env.environment import CameraSpec, LiberoEnv
 from viewshift.env.inputs import CAMERAS, STATE
-from viewshift.render.settings import Resolution
+from viewshift.render.settings import Detail
 from viewshift.tasks.cache import compiled
 from viewshift.tasks.catalogue import STEP_LIMITS, TaskId
-from viewshift.tasks.scene import Scene
-from viewshift.tasks.source import load_visuals
 
 
 class _Options(Settings):
     cameras: Many[Literal["agentview", "wrist"]]
-    resolution: Resolution
+    resolution: Annotated[int, Field(ge=1, le=4096)]
+    detail: Detail
     depth: bool
     segmentation: bool
     settle_steps: Annotated[int, Field(ge=0, le=1000)]
@@ -32,6 +30,7 @@ def make(
     *,
     cameras: Sequence[str] = ("agentview", "wrist"),
     resolution: int = 256,
+    detail: str = "fast",
     camera: CameraSpec | None = None,
     depth: bool = False,
     segmentation: bool = False,
@@ -44,7 +43,8 @@ def make(
     Args:
         task: `SUITE/NUMBER`, such as `libero_goal/3`, or `SUITE/NAME`.
         cameras: Those whose frames each observation has: `agentview`, `wrist`, both or `()`.
-        resolution: The side of a frame in pixels, from 32 to 1024.
+        resolution: The side of a frame in pixels, from 1 to 4096.
+        detail: `fast` draws with viewshift's own renderer, and `stock` with MuJoCo's OpenGL.
         camera: Where to move the `agentview` camera, as for `LiberoEnv.move_camera`.
         depth: Whether each camera also gives distances along its optical axis, in metres.
         segmentation: Whether each camera also gives indices into `LiberoEnv.segment_names`.
@@ -61,6 +61,7 @@ def make(
     given: dict[str, Any] = {
         "cameras": cameras or (),
         "resolution": resolution,
+        "detail": detail,
         "depth": depth,
         "segmentation": segmentation,
         "settle_steps": settle_steps,
@@ -69,9 +70,10 @@ def make(
     }
     options = validated(_Options, given, "make")
     kinds = ["image"] + ["depth"] * options.depth + ["segmentation"] * options.segmentation
+    source, physics = compiled(task)
     env = LiberoEnv(
-        compiled(task, assets=False).physics,
-        partial(_visuals, task),
+        physics,
+        source,
         [*STATE, *(CAMERAS[name] + kind for name in options.cameras for kind in kinds)],
         **options.model_dump(exclude={"cameras", "depth", "segmentation"}),
     )
@@ -85,7 +87,3 @@ def make(
         kwargs=given | {"task": str(task), "camera": camera},
     )
     return env
-
-
-def _visuals(task: TaskId) -> Scene:
-    return load_visuals(compiled(task).source)

@@ -1,6 +1,8 @@
 """The robot's readings and the cameras' frames."""
 
-from collections.abc import Callable
+import threading
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +12,15 @@ from viewshift.common.arrays import FloatArray
 from viewshift.common.errors import BadValue
 from viewshift.common.settings import unknown
 from viewshift.env.inputs import FRAMES, STATE
+from viewshift.env.lazy import Unread
 from viewshift.geometry.camera import Camera
+from viewshift.render.choice import open_renderer
 from viewshift.render.renderer import Renderer
 from viewshift.render.segments import segment_names
+from viewshift.render.settings import Detail
 from viewshift.sim.buffers import ARM, ROBOT, WRIST_BODY
 from viewshift.sim.hand import Hand, gripper_width_m
 from viewshift.sim.simulator import Simulator
-from viewshift.tasks.scene import Scene
 from viewshift.tasks.world import WorldState
 
 # Each reading's length, and a size that it never reaches.
@@ -35,15 +39,21 @@ _SKY_M = 1000
 class Sensors:
     """Reads a simulator at LIBERO's instant, up to 4 ms before a step ends, or else at its end.
 
-    OpenGL starts only when the first frame is read.
+    The renderer is opened when the first frame is read.
     """
 
     def __init__(
-        self, sim: Simulator, visuals: Callable[[], Scene] | None, resolution: int, as_libero: bool
+        self, sim: Simulator, source: Path | None, resolution: int, detail: Detail, as_libero: bool
     ) -> None:
-        self._sim, self._visuals, self._as_libero = sim, visuals, as_libero
-        self.resolution = resolution
-        self._drawing: tuple[Renderer, Hand] | None = None
+        self._sim, self._source, self._as_libero = sim, source, as_libero
+        self.resolution, self._detail = resolution, detail
+        self._hand, self._lock = Hand(sim.scene.model), threading.Lock()
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        """Return what draws the frames."""
+        assert self._source
+        return open_renderer(self._source, self._sim.scene, self.resolution, self._detail)
 
     def space(self, name: str) -> spaces.Box:
         """Return the values that a reading or a frame can take."""
@@ -76,30 +86,25 @@ class Sensors:
             "joint_velocities": qvel[:ARM],
         }
 
-    def frame(self, name: str, camera: Camera, lit_before: tuple[bool, ...]) -> Any:
-        """Return one of FRAMES. LIBERO shows the burners as they were before the step."""
+    def frame(self, name: str, camera: Camera, lit_before: tuple[bool, ...]) -> Unread:
+        """Return one of FRAMES as it is now. LIBERO shows the burners as they were a step ago."""
         if name not in FRAMES:
             raise BadValue(unknown("observation", name, STATE + FRAMES))
-        (renderer, hand), sim = self._start(), self._sim
-        qpos, lit = (sim.seen.qpos, lit_before) if self._as_libero else (sim.qpos, None)
-        world, on_wrist = WorldState(qpos, sim.fixtures.poses, lit), name.startswith("wrist")
-        camera = hand.camera(qpos) if on_wrist else camera
-        if name.endswith("image"):
-            return renderer.render(world, camera, still=not on_wrist)
-        return (renderer.depth if name.endswith("depth") else renderer.segmentation)(world, camera)
+        sim = self._sim
+        qpos, lit = (sim.seen.qpos.copy(), lit_before) if self._as_libero else (sim.qpos, None)
+        return Unread(partial(self._draw, name, WorldState(qpos, sim.fixtures.poses, lit), camera))
 
     def close(self) -> None:
-        """Free the renderer."""
-        if self._drawing:
-            self._drawing[0].close()
-        self._drawing = None
+        """Free the renderer. A frame that is read later opens it again."""
+        if renderer := vars(self).pop("renderer", None):
+            renderer.close()
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Leave out the renderer. A copy starts its own."""
-        return vars(self) | {"_drawing": None}
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave out the renderer. A copy opens its own."""
+        return Sensors, (self._sim, self._source, self.resolution, self._detail, self._as_libero)
 
-    def _start(self) -> tuple[Renderer, Hand]:
-        if not self._drawing:
-            assert self._visuals
-            self._drawing = Renderer(self._visuals(), self.resolution), Hand(self._sim.model)
-        return self._drawing
+    def _draw(self, name: str, world: WorldState, camera: Camera) -> Any:
+        with self._lock:
+            camera = self._hand.camera(world.qpos) if name.startswith("wrist") else camera
+            kind = name.removeprefix("wrist_").replace("image", "render")
+            return getattr(self.renderer, kind)(world, camera)

@@ -27,10 +27,8 @@ from viewshift.evaluate.records import Episode, write_episodes
 from viewshift.evaluate.sensors import Sensors, sensors
 from viewshift.evaluate.settings import Trial
 from viewshift.geometry.pose import Pose
-from viewshift.render.gl import gl_renderer_name
 from viewshift.render.settings import Render
 from viewshift.tasks.scene import Scene
-from viewshift.tasks.source import load_visuals
 
 _RECONNECTIONS = 3
 
@@ -52,15 +50,15 @@ class Runner(Protocol):
 
 
 class Evaluator:
-    """A policy in a scene. One that takes nothing from a camera never starts OpenGL."""
+    """A policy in a scene. One that takes nothing from a camera opens no renderer."""
 
-    def __init__(self, policy: Runner, physics: Path, visuals: Path | None, trial: Trial) -> None:
+    def __init__(self, policy: Runner, physics: Path, source: Path | None, trial: Trial) -> None:
         self._policy, self._trial = policy, trial
         self._looks = any(NEEDS[name] != "nothing" for name in policy.inputs)
         self.env = LiberoEnv(
             Scene.load(physics),
-            partial(load_visuals, visuals) if visuals else None,
-            resolution=(trial.render or Render()).resolution,
+            source,
+            **(trial.render or Render()).model_dump(),
             settle_steps=trial.layout.settle_steps,
             as_libero=policy.observes_as_libero,
         )
@@ -78,7 +76,7 @@ class Evaluator:
         `check` is called after each episode, and raises if the policy's files have changed.
         It returns the checksums of any more that the policy has loaded.
         """
-        renderer = gl_renderer_name() if self._looks else None
+        renderer = self.env.sensors.renderer.name if self._looks else None
         series = _series(provenance, renderer)
         journal = Journal(path, series, earlier)
         wanted = [(pose, number) for pose in poses for number in range(self._trial.episodes)]

@@ -8,7 +8,6 @@ import onnxruntime
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import POLICY
-from viewshift.common.store import Json
 from viewshift.evaluate.plans import Chunk
 from viewshift.evaluate.sensors import Sensors
 from viewshift.render.settings import Render
@@ -25,14 +24,13 @@ class GraphPolicy:
         self.identity = {key: manifest[key] for key in ("sha256", "about")}
         data = manifest["about"]["data"]
         self.grasps_as_expert: bool = data["source"] == "scripted expert"
-        here: Json = {"mujoco": mujoco.__version__}
+        given = [("mujoco", data["mujoco"], mujoco.__version__)]
         if render:
-            here["render"] = render.model_dump()
-        for key, value in here.items():
-            if data[key] != value:
+            given.append(("resolution", data["render"]["resolution"], render.resolution))
+        for key, trained, here in given:
+            if trained != here:
                 raise ViewshiftError(
-                    f"{path} was trained with {key} {data[key]}, "
-                    f"and can't be evaluated with {value}."
+                    f"{path} was trained with {key} {trained}, and can't be evaluated with {here}."
                 )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1

@@ -44,7 +44,6 @@ _SAY = {"BadValue": 0, "print": 0, "progress": 1, "ValueError": 0, "ViewshiftErr
 
 PACKAGES = {
     "cv2": ["opencv-python"],
-    "fast_simplification": ["fast-simplification"],
     "libero": ["hf-libero", "robosuite"],
     "matplotlib": ["matplotlib"],
     "mujoco": ["mujoco"],
@@ -157,7 +156,7 @@ def fingerprint(script: Path) -> dict[str, object]:
 @cache
 def installation(script: Path) -> str:
     """Return a checksum of `script` and all our modules. It is far quicker than a fingerprint."""
-    files = [script, *sorted((SOURCE_ROOT / "viewshift").glob("*/*.py"))]
+    files = [script, *sorted((SOURCE_ROOT / "viewshift").rglob("*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 

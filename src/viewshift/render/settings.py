@@ -2,11 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from viewshift.common.settings import Settings
 
-Detail = Literal["reduced", "stock"]
+Detail = Annotated[
+    Literal["fast", "stock"], BeforeValidator(lambda d: "fast" if d == "reduced" else d)
+]
 Resolution = Annotated[int, Field(ge=32, le=1024)]
 
 
@@ -14,4 +16,4 @@ class Render(Settings):
     """The frames that policies are trained and evaluated on."""
 
     resolution: Resolution = 112
-    detail: Detail = "reduced"
+    detail: Detail = "fast"

@@ -12,6 +12,8 @@ from viewshift.tasks.catalogue import in_order, list_tasks
 
 Fact = Callable[[Json], str | None]
 """Words for one thing about an episodes file, from its manifest; None where it does not apply."""
+_DRAWN_BY = {"fast": "viewshift", "stock": "MuJoCo", "reduced": "MuJoCo from simplified meshes"}
+"""For each `detail` that a manifest may have. Only 0.2.1 and before wrote `reduced`."""
 
 
 def caption(comparison: Comparison, default: str) -> str:
@@ -33,8 +35,8 @@ def caption(comparison: Comparison, default: str) -> str:
     elif "libero" in set(records.get("starts", ())):
         facts.append(f"{_stored_starts(next(iter(comparison.manifests.values())))}.")
     facts += _sentences(comparison, dict.fromkeys(table.rows, {_limits(comparison)}))
-    if len({name for m in comparison.manifests.values() for name in _drivers(m)}) > 1:
-        facts += ["The OpenGL drivers differ.", *_by_row(comparison, _rendering)]
+    if len({name for m in comparison.manifests.values() for name in _renderers(m)}) > 1:
+        facts += ["The renderers differ.", *_by_row(comparison, _rendering)]
     return " ".join(facts + ["Controls stand apart, at the bottom."] * bool(table.controls))
 
 
@@ -82,10 +84,17 @@ def _policy(manifest: Json) -> Json:
     return dict(manifest["about"]["policy"]["about"])
 
 
+def _render(manifest: Json) -> Json | None:
+    """Return the settings of the frames as they were written, for a policy that sees."""
+    settings = _steps(manifest, "rollouts")[0]
+    sees = _policy(manifest)["needs"] != "nothing"
+    return settings.get("trial", settings).get("render") if sees else None
+
+
 def _frames(manifest: Json) -> str | None:
-    render = _trial(manifest).render
-    sees = render and _policy(manifest)["needs"] != "nothing"
-    return f"{render.resolution} px, {render.detail} detail" if render and sees else None
+    if render := _render(manifest):
+        return f"{render['resolution']} px, drawn by {_DRAWN_BY[render['detail']]}"
+    return None
 
 
 def _origin(manifest: Json) -> str:
@@ -172,15 +181,20 @@ def _changes(name: str, given: Json, defaults: Json) -> Iterable[str]:
             yield f"{name}.{key} {value:g}"
 
 
-def _drivers(manifest: Json) -> list[str]:
-    """Return the OpenGL drivers of a policy that sees: in training, if known, and in its tests."""
-    tested, trained = manifest["about"]["renderers"], _policy(manifest)["data"].get("renderer")
-    names = [trained, *tested] if tested and trained else tested
-    return ["".join(filter(PRINTABLE.__contains__, name)) for name in names]
+def _renderers(manifest: Json) -> list[str]:
+    """Return what drew the frames of a policy that sees: in training, if known, and in tests."""
+    data, render = _policy(manifest)["data"], _render(manifest)
+    used = [(name, render["detail"]) for name in manifest["about"]["renderers"]] if render else []
+    if used and data.get("renderer"):
+        used.insert(0, (data["renderer"], data["render"]["detail"]))
+    return [
+        "".join(filter(PRINTABLE.__contains__, name)) + " with simplified meshes" * (d == "reduced")
+        for name, d in used
+    ]
 
 
 def _rendering(manifest: Json) -> str | None:
-    if not (names := _drivers(manifest)):
+    if not (names := _renderers(manifest)):
         return None
     if "renderer" not in _policy(manifest)["data"]:
         return f"tested under {' and '.join(names)}"

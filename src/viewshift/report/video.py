@@ -29,7 +29,7 @@ def episode_frames(renderer: Renderer, trace: Trace, camera: Camera) -> Iterator
 
     The arm is servoing to the filled one: blue with the gripper open, red with it closed.
     """
-    matrix = camera.matrix(renderer.resolution)
+    matrix = camera.matrix(renderer.size[0])
     for step in progress(range(1, len(trace.qpos), STRIDE), "video frames"):
         frame = renderer.render(WorldState(trace.qpos[step], trace.fixtures), camera)
         chunk = trace.targets[np.searchsorted(trace.query_steps, step) - 1]

@@ -13,7 +13,7 @@ _SAMPLE_S = 0.0114 / 112**2
 _GPU_GAIN = 30
 """Assumed, not measured."""
 _STEP_S, _DEMO_S, _STEPS_PER_DEMO, _STEPS_PER_QUERY = 0.0015, 0.1, 100, 6
-_FRAME_S = {"reduced": 0.03, "stock": 0.2}
+_FRAME_S = {"fast": 0.02, "stock": 0.2}
 
 
 def _minutes(seconds: float, start_minutes: int = 5) -> int:

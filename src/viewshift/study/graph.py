@@ -19,7 +19,7 @@ from viewshift.tasks.plus import CAMERA_LIST
 
 _SCRIPTS = PROJECT / "workflow" / "scripts"
 _ASSET_LIST = SOURCE_ROOT / "viewshift" / "tasks" / "assets.tsv"
-_BULKY = "build_physics", "build_visuals", "fetch_backbone", "render_cache"
+_BULKY = "build_physics", "fetch_backbone", "render_cache"
 _UNIQUE = "train_policy", "export_policy", "roll_out", "roll_out_external", "collect_episodes"
 Parts = dict[str, Any]
 """A job's `inputs`, `settings`, and any other field of `Job` that it needs."""
@@ -75,15 +75,11 @@ class Graph:
     def _script(self, rule: str) -> Path:
         return _SCRIPTS / f"{rule}.py"
 
-    def _scene(self, layout: str, detail: str | None = None, task: TaskId | None = None) -> Job:
-        """Return a visual model, or with no `detail` the physics. The study's task is usual."""
+    def _scene(self, layout: str, task: TaskId | None = None, drawn: bool = True) -> dict[str, Job]:
+        """Return a layout's physics, and the source to draw it from. The study's task is usual."""
         name = paths.task_wildcard(task or self.study.task.id, self.study.task.id)
-        if name and detail == "stock" and not self.study.layouts[layout].scatter:
-            # A job compiles it in a second or two. Those of four suites would take 10 GB.
-            return self.job("compile_task", task=name)
-        if detail:
-            return self.job("build_visuals", task=name, layout=layout, detail=detail)
-        return self.job("build_physics", task=name, layout=layout)
+        source = {"source": self.job("compile_task", task=name)} if drawn else {}
+        return source | {"physics": self.job("build_physics", task=name, layout=layout)}
 
     def _task(self, grid: str, wildcard: str) -> TaskId:
         """Return the task of a rollout, once the grid's cameras have proved to suit its room."""
@@ -98,7 +94,7 @@ class Graph:
                 f"demos and training are for {TRAINED_SUITE} alone, and `task` is {task.id}. "
                 "Ask for a table of your own policies alone, as a target or with `build`."
             )
-        return self._scene(layout)
+        return self._scene(layout)["physics"]
 
     def _cache(self, model: str, split: str) -> Job:
         entry = self.study.resolved(model)
@@ -129,13 +125,6 @@ class Graph:
             "inputs": {"source": self.job("compile_task", task=task)},
             "settings": {"clutter": not self.study.layouts[layout].scatter},
         }
-
-    def _build_visuals(self, task: str, layout: str, detail: str) -> Parts:
-        """`reduced-N` is for a user's policy, which has its own resolution and a wrist camera."""
-        parts, (kind, _, side) = self._build_physics(task, layout), detail.partition("-")
-        resolution = int(side or self.study.render.resolution) if kind == "reduced" else None
-        parts["settings"] |= {"reduced_for": resolution, "close_up": bool(side)}
-        return parts
 
     def _list_poses(self, grid: str) -> Parts:
         return {"settings": arguments.listing(self.study, grid), "sources": self._camera_list(grid)}
@@ -168,7 +157,7 @@ class Graph:
         else:
             demos = self.job("record_demos", layout=layout, split=split, demos=count)
         return {
-            "inputs": {"demos": demos, "visuals": self._scene(layout, study.render.detail)},
+            "inputs": {"demos": demos, **self._scene(layout)},
             "settings": {
                 "poses": arguments.dataset_poses(study, dataset),
                 "views": entry.views,
@@ -212,23 +201,16 @@ class Graph:
             "settings": arguments.rollout(self.study, model, grid, own, cell),
             "inputs": {
                 "policy": self.job("export_policy", model=model, seed=seed),
-                "physics": self._scene(layout, task=own),
-                "visuals": render and self._scene(layout, render.detail, own),
+                **self._scene(layout, own, drawn=bool(render)),
             },
         }
 
     def _roll_out_external(self, model: str, seed: str, grid: str, task: str, cell: str) -> Parts:
         study, policy, own = self.study, self.study.external[model], self._task(grid, task)
-        layout, render = study.resolved(model).layout, study.render_of(model)
-        assert render
-        detail = f"reduced-{render.resolution}" if render.detail == "reduced" else render.detail
         return {
             "settings": arguments.rollout(study, model, grid, own, cell)
             | arguments.external(study, model, int(seed)),
-            "inputs": {
-                "physics": self._scene(layout, task=own),
-                "visuals": self._scene(layout, detail, own),
-            },
+            "inputs": self._scene(study.resolved(model).layout, own),
             "untracked": {"entry": policy.model_dump(by_alias=True, exclude_unset=True)},
             "sources": self._policy_sources(model),
         }
@@ -267,15 +249,15 @@ class Graph:
     def _film_expert(self) -> Parts:
         layout = self.study.pictures.layout
         demos = self.job("record_demos", layout=layout, split="validation", demos=1)
-        return {"inputs": {"visuals": self._scene(layout, "stock"), "demos": demos}}
+        return {"inputs": {"demos": demos, **self._scene(layout)}}
 
     def _draw_picture(self, picture: str) -> Parts:
         settings = arguments.picture(self.study, picture)
         shown = [augmentation for _, augmentation in settings["augmentations"]]
         sources = watched.of_augmentations(shown, self.results)
         task = arguments.shown_task(self.study) if picture == "cameras" else None
-        visuals = self._scene(self.study.pictures.layout, "stock", task)
-        return {"inputs": {"visuals": visuals}, "settings": settings, "sources": sources}
+        scene = self._scene(self.study.pictures.layout, task)
+        return {"inputs": scene, "settings": settings, "sources": sources}
 
     def _film_episode(
         self, model: str, seed: str, grid: str, task: str, cell: str, episode: str
@@ -284,7 +266,7 @@ class Graph:
         name = arguments.job_of(self.study, model, grid, own, cell)
         return {
             "inputs": {
-                "visuals": self._scene(self.study.resolved(model).layout, "stock", own),
+                **self._scene(self.study.resolved(model).layout, own),
                 "recording": self._recording(model, seed, grid, own, name),
             },
             "settings": arguments.video(self.study, grid, own, cell, int(episode)),

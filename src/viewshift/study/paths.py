@@ -36,10 +36,6 @@ RULES = {
     "fetch_assets": ("", {"receipt": "scenes/assets.json"}),
     "compile_task": ("{task}/scene", {"source": "scenes{task}/task.xml"}),
     "build_physics": ("{task}/{layout}", {"physics": "scenes{task}/{layout}/physics.mjb"}),
-    "build_visuals": (
-        "{task}/{layout}/{detail}",
-        {"visuals": "scenes{task}/{layout}/{detail}.mjb"},
-    ),
     "list_poses": ("/{grid}", {"poses": "poses/{grid}.csv"}),
     "record_demos": ("/{layout}/{split}/{demos}", {"demos": "demos/{layout}/{split}-{demos}.h5"}),
     "import_demos": (
@@ -95,7 +91,6 @@ def wildcards(study: Study) -> dict[str, str]:
         "cell": r"[a-z0-9_.-]+",
         "demos": r"[1-9]\d*",
         "dataset": one_of(study.datasets),
-        "detail": r"reduced(?:-\d+)?|stock",
         "episode": r"\d+",
         "picture": one_of(PICTURES),
         "plot": one_of(sum(PLOTS.values(), ())),

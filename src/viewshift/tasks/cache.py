@@ -1,13 +1,16 @@
 """The user's cache of compiled tasks. Environments with the same viewshift and MuJoCo share it."""
 
 import hashlib
+import os
 import subprocess
 import sys
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, TypeVar
 
 import mujoco
 from filelock import FileLock
@@ -15,11 +18,10 @@ from platformdirs import user_cache_path
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import SOURCE
-from viewshift.tasks.assets import missing_assets
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.scene import Scene
-from viewshift.tasks.source import files_of
 
+T = TypeVar("T")
 _COMPILER = "compiler", "description", "goal", "placement", "pruning", "rules", "source", "stock"
 
 
@@ -30,44 +32,62 @@ class Compiled(NamedTuple):
     physics: Scene
 
 
+def cache_folder(name: str) -> Path:
+    """Return one of the cache's folders."""
+    return user_cache_path("viewshift") / name
+
+
+def code_checksum(files: Iterable[Path]) -> str:
+    """Return a short name that changes with any of these files."""
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def made_once(folder: Path, read: Callable[[], T], write: Callable[[], None]) -> T:
+    """Return what `read` does. If it refuses, one process at a time may `write` in `folder`."""
+    with suppress(ViewshiftError):
+        return read()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock"):
+            # Another process may have written it while this one waited.
+            with suppress(ViewshiftError):
+                return read()
+            write()
+            return read()
+    except OSError as error:
+        raise ViewshiftError(
+            f"can't write to {folder} ({error.strerror}). Set XDG_CACHE_HOME to another folder."
+        ) from error
+
+
+def compiled(task: TaskId, fixture_seed: int = 0) -> Compiled:
+    """Return `task` from the cache, compiling it first if it is missing or damaged."""
+    source, physics = _files(task, fixture_seed)
+
+    def read() -> Compiled:
+        SOURCE.check(source)
+        return Compiled(source, Scene.load(physics))
+
+    return made_once(source.parent, read, lambda: _compile(task, [fixture_seed, source, physics]))
+
+
+def restore_assets(task: TaskId) -> None:
+    """Fetch the meshes and textures again. The compiler does that, as it has the packages."""
+    with TemporaryDirectory() as scratch:
+        _compile(task, [0, Path(scratch, "task.xml"), Path(scratch, "physics.mjb")])
+
+
+def _files(task: TaskId, fixture_seed: int) -> tuple[Path, Path]:
+    folder = cache_folder("tasks") / _folder_name() / f"{task}-seed{fixture_seed}"
+    return folder / "task.xml", folder / "physics.mjb"
+
+
 @cache
 def _folder_name() -> str:
     """Return a name that changes with all that decides a compiled task."""
     here = Path(__file__).parent
     files = [here / "assets.tsv", *(here / f"{name}.py" for name in _COMPILER)]
-    code = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-    return f"mujoco-{mujoco.__version__}-{code[:12]}"
-
-
-def compiled(task: TaskId, fixture_seed: int = 0, assets: bool = True) -> Compiled:
-    """Return `task` from the cache, compiling it first if it is missing or damaged.
-
-    With `assets`, so are its meshes and textures, which only drawing it needs.
-    """
-    folder = user_cache_path("viewshift") / "tasks" / _folder_name() / f"{task}-seed{fixture_seed}"
-    source, physics = folder / "task.xml", folder / "physics.mjb"
-
-    def whole() -> Compiled | None:
-        with suppress(ViewshiftError):
-            SOURCE.check(source)
-            if not (assets and missing_assets(files_of(source))):
-                return Compiled(source, Scene.load(physics))
-        return None
-
-    if found := whole():
-        return found
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / ".lock"):
-            # Another process may have compiled it while this one waited.
-            if found := whole():
-                return found
-            _compile(task, [fixture_seed, source, physics])
-            return Compiled(source, Scene.load(physics))
-    except OSError as error:
-        raise ViewshiftError(
-            f"can't write to {folder} ({error.strerror}). Set XDG_CACHE_HOME to another folder."
-        ) from error
+    return f"mujoco-{mujoco.__version__}-{code_checksum(files)}"
 
 
 def _compile(task: TaskId, arguments: list[object]) -> None:
@@ -85,5 +105,7 @@ def _compile(task: TaskId, arguments: list[object]) -> None:
     )
     command = [sys.executable, "-c", start, "viewshift.tasks.compiler", task, *arguments]
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-    if subprocess.run(list(map(str, command)), **quiet).returncode:  # type: ignore[call-overload]
+    # With any other value, robosuite loads EGL or OSMesa, though it draws nothing here.
+    variables = os.environ | {"MUJOCO_GL": "glx" if sys.platform == "linux" else ""}
+    if subprocess.run(list(map(str, command)), env=variables, **quiet).returncode:  # type: ignore[call-overload]
         raise ViewshiftError(f"{task} could not be compiled. The cause is above.")

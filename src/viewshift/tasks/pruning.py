@@ -5,8 +5,6 @@ from collections.abc import Callable
 import mujoco
 
 VISUAL_GROUP = 1
-BACKDROP_GROUP = 2
-"""Geoms that never move and hide nothing that does. Reduced detail draws them once a camera."""
 SHOULDER, NEVER_TOUCHED = "robot0_link1", ("robot0_link0", "world")
 """The arm's first link spins above its base and the floor. Testing its 6,260 corners is slow."""
 _ARENA_BYTES = 2**27
@@ -26,7 +24,7 @@ def physics_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
 def visual_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
     """Compile `spec` without the geoms that are only there to collide."""
     _share_assets(spec)
-    _delete_geoms(spec, lambda geom: geom.group not in (VISUAL_GROUP, BACKDROP_GROUP))
+    _delete_geoms(spec, lambda geom: geom.group != VISUAL_GROUP)
     spec.compiler.boundmass = spec.compiler.boundinertia = 1
     return _compile(spec)
 

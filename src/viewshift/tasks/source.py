@@ -9,8 +9,6 @@ from viewshift.common.formats import SOURCE
 from viewshift.common.store import Json, replacing
 from viewshift.tasks.assets import asset_folder, asset_name, stock_checksums
 from viewshift.tasks.description import Description
-from viewshift.tasks.pruning import visual_model
-from viewshift.tasks.scene import Scene
 
 _FILES = "asset/*[@file]"
 
@@ -46,14 +44,3 @@ def load_source(path: Path, clutter: bool = True) -> tuple[mujoco.MjSpec, Descri
         if name not in bare.object_bodies:
             spec.delete(spec.body(name))
     return spec, bare
-
-
-def load_visuals(path: Path) -> Scene:
-    """Return a stored visual model, or compile the stock one of a source.
-
-    That takes a second or two, where storing it would take 200 to 300 MB.
-    """
-    if path.suffix != ".xml":
-        return Scene.load(path)
-    spec, description = load_source(path)
-    return Scene(visual_model(spec), description)

@@ -1,0 +1,126 @@
+"""Colour each fragment once, at its pixel's centre, even where that is outside its triangle."""
+
+from typing import Any
+
+import numpy as np
+
+from viewshift.common.arrays import Image
+from viewshift.render.cpu.canvas import SAMPLES, Canvas
+from viewshift.render.cpu.lanes import (
+    WIDTH,
+    Lanes,
+    clamp,
+    flagged,
+    gather,
+    inlined,
+    kernel,
+    load,
+    nearest,
+    store,
+    where,
+    whole,
+)
+from viewshift.render.cpu.lighting import lit
+from viewshift.render.cpu.parts import BLOCK, Table, mesh_of
+from viewshift.render.cpu.raster import edges, projected
+from viewshift.render.cpu.texturing import mixed, texture_colour
+from viewshift.render.cpu.vectors import Triple, dot, minus, moved, plus, scaled, turned
+
+_LANES = np.arange(WIDTH, dtype=np.int32)
+
+
+@inlined
+def _triple(array: Any, at: Lanes) -> Triple:
+    return gather(array, at), gather(array[WIDTH:], at), gather(array[2 * WIDTH :], at)
+
+
+@inlined
+def _corner(part: Any, view: Any, lights: Table, matrix: Any, pose: Any, at: Lanes) -> Any:
+    """Return a corner of each triangle: on the screen, its colour, and its place in the texture."""
+    _, points, normals, coordinates = mesh_of(part)
+    point, normal = _triple(points, at), turned(pose, _triple(normals, at))
+    colour = lit(part, lights, view.eye, view.dim, moved(pose, point), normal)
+    return projected(matrix, point), colour, _triple(coordinates, at) if part.levels else point
+
+
+@inlined
+def _weights(a: Any, b: Any, c: Any, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the weights of b and c at a point of the screen, with perspective."""
+    shares = edges(a, b, c, x, y)
+    whole_share = 1 / dot(shares, (a[3], b[3], c[3]))
+    return shares[1] * b[3] * whole_share, shares[2] * c[3] * whole_share
+
+
+@inlined
+def _between(a: Triple, b: Triple, c: Triple, weights: tuple[Lanes, Lanes]) -> Triple:
+    return plus(a, plus(scaled(minus(b, a), weights[0]), scaled(minus(c, a), weights[1])))
+
+
+@inlined
+def _colour(part: Any, a: Any, b: Any, c: Any, pixels: Lanes) -> Lanes:
+    x, y = (pixels & 0xFFFF) + 0.5, (pixels >> 16) + 0.5
+    weights, texel = _weights(a[0], b[0], c[0], x, y), whole(0) + 0xFFFFFF
+    if part.levels:
+        here = _between(a[2], b[2], c[2], weights)
+        beside = _between(a[2], b[2], c[2], _weights(a[0], b[0], c[0], x + 1 - 2 * (pixels & 1), y))
+        below = _between(
+            a[2], b[2], c[2], _weights(a[0], b[0], c[0], x, y + 1 - 2 * (pixels >> 16 & 1))
+        )
+        texel = texture_colour(part, here, beside, below)
+    colour = whole(0)
+    for channel, light in enumerate(_between(a[1], b[1], c[1], weights)):
+        colour |= whole(nearest(clamp(light * (texel >> 8 * channel & 255), 0, 255))) << 8 * channel
+    return colour
+
+
+@kernel
+def shade(
+    canvas: Canvas,
+    view: Any,
+    parts: Table,
+    maps: Any,
+    poses: Any,
+    lights: Table,
+    chosen: Any,
+    first: int,
+) -> None:
+    """Colour the samples of the `chosen` parts, whose triangles were drawn from `first` on."""
+    pixels, owners, colours = canvas.fragments[0], canvas.fragments[1], canvas.spare_ints
+    for index in chosen:
+        part, matrix, pose = parts[index], maps[index], poses[index]
+        begin, end = canvas.starts[first], canvas.starts[canvas.ends[index]]
+        first, opacity = canvas.ends[index], int(part.opacity * 256 + 0.5)
+        while begin < end:
+            # Lanes past the end repeat the first. Those of one large triangle share its corners.
+            own = where(load(_LANES, 0) < end - begin, load(owners, begin), owners[begin])
+            triangles = gather(canvas.drawn, own)
+            at = (triangles >> 4) * BLOCK + (triangles & 15)
+            a = _corner(part, view, lights, matrix, pose, at)
+            b = _corner(part, view, lights, matrix, pose, at + 3 * WIDTH)
+            c = _corner(part, view, lights, matrix, pose, at + 6 * WIDTH)
+            alone = flagged(own == owners[begin]) == 2**WIDTH - 1
+            stop = canvas.starts[owners[begin] + 1] if alone else min(begin + WIDTH, end)
+            for batch in range(begin, stop, WIDTH):
+                store(colours, 0, _colour(part, a, b, c, load(pixels, batch)))
+                for lane in range(min(WIDTH, stop - batch)):
+                    pixel, owner = pixels[batch + lane], owners[batch + lane]
+                    start = ((pixel >> 16) * view.stride + (pixel & 0xFFFF)) * SAMPLES
+                    for sample in range(start, start + SAMPLES):
+                        old, new = canvas.colours[sample], colours[lane]
+                        if opacity < 256:
+                            new = mixed(old, new, opacity)
+                        canvas.colours[sample] = new if canvas.owners[sample] == owner else old
+            begin = stop
+
+
+@kernel
+def resolve(canvas: Canvas, view: Any, image: Image, left: int, top: int) -> None:
+    """Write the mean of each pixel's samples into its place in `image`."""
+    for row in range(view.height):
+        samples, line = canvas.colours[row * view.stride * SAMPLES :], image[top + row, left:]
+        for column in range(view.width):
+            outer, green = 0x20002, 0x200
+            for k in range(SAMPLES):
+                outer += samples[column * SAMPLES + k] & 0xFF00FF
+                green += samples[column * SAMPLES + k] & 0xFF00
+            line[column, 0], line[column, 1], line[column, 2] = outer >> 2, green >> 10, outer >> 18
