@@ -11,6 +11,7 @@ from viewshift.policy.base import Policy
 from viewshift.policy.batches import Batches, loaded
 from viewshift.policy.devices import has_native_bf16, keep_freed_memory
 from viewshift.policy.settings import Training
+from viewshift.policy.small_maps import speed_up_small_maps
 from viewshift.policy.tensors import Tensors, nest, unnest
 
 _WARM_UP_SHARE = 0.1
@@ -26,6 +27,8 @@ class Trainer:
         self.device = device
         self.bf16 = training.precision == "auto" and has_native_bf16(self.device)
         self.policy = policy.train().to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if self.bf16 and device.type == "cpu":
+            speed_up_small_maps(policy)
         self.step, self.steps = 0, training.steps
         trainable = [(name, p) for name, p in policy.named_parameters() if p.requires_grad]
         backbone = [p for name, p in trainable if name.startswith("backbone.")]

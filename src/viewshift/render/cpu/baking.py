@@ -88,9 +88,9 @@ def _surfaces(model: mujoco.MjModel, geom: mujoco.MjvGeom) -> Iterator[tuple[Sha
 
 def _generated(model: mujoco.MjModel, geom: mujoco.MjvGeom, index: int, shape: Shape) -> FloatArray:
     """Return the texture coordinates of a geom that has none of its own."""
-    scale = geom.size if model.mat_texuniform[geom.matid] else np.ones(3)
+    scale: FloatArray = np.where(model.mat_texuniform[geom.matid], geom.size, 1)
     if model.tex_type[index] != _TEXTURE.mjTEXTURE_2D:
-        return np.array(shape.coordinates * scale, float)
+        return shape.coordinates * scale
     repeats: FloatArray = model.mat_texrepeat[geom.matid] * scale[:2]
     if geom.dataid >= 0:
         repeats /= geom.size[:2]
