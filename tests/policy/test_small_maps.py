@@ -12,7 +12,9 @@ from viewshift.policy.small_maps import by_rows, speed_up_small_maps
 @pytest.mark.parametrize("size", [(1, 1), (2, 3), (4, 4), (7, 7), (8, 5)])
 def test_values_and_gradients_are_those_of_pytorchs_convolution(size, stride):
     seeded = {"generator": torch.Generator().manual_seed(0), "dtype": torch.float64}
-    given = [torch.randn(shape, **seeded).requires_grad_() for shape in [(2, 3, *size), (5, 3, 3, 3)]]
+    given = [
+        torch.randn(shape, **seeded).requires_grad_() for shape in [(2, 3, *size), (5, 3, 3, 3)]
+    ]
     results = by_rows(*given, stride), functional.conv2d(*given, stride=stride, padding=1)
     ours, expected = ([out, *torch.autograd.grad(out.square().sum(), given)] for out in results)
     torch.testing.assert_close(ours, expected)

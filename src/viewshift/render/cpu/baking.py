@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from viewshift.common.arrays import FloatArray, Image
 from viewshift.common.store import Json
 from viewshift.render.cpu import shapes
+from viewshift.render.cpu.blocks import packed
+from viewshift.render.cpu.lanes import WIDTH
 from viewshift.render.cpu.mipmaps import level_sizes, mipmaps
-from viewshift.render.cpu.parts import PER_BLOCK, packed
 from viewshift.render.cpu.shapes import Shape
 from viewshift.tasks.pruning import VISUAL_GROUP
 from viewshift.tasks.scene import Scene
@@ -94,7 +95,7 @@ def _generated(model: mujoco.MjModel, geom: mujoco.MjvGeom, index: int, shape: S
     repeats: FloatArray = model.mat_texrepeat[geom.matid] * scale[:2]
     if geom.dataid >= 0:
         repeats /= geom.size[:2]
-    return shape.coordinates * np.array([repeats[0] / 2, -repeats[1] / 2, 0]) - 0.5
+    return np.array(shape.coordinates * [repeats[0] / 2, -repeats[1] / 2, 0] - 0.5)
 
 
 def _sky(model: mujoco.MjModel, keep: Keep) -> Json:
@@ -108,8 +109,8 @@ def _sky(model: mujoco.MjModel, keep: Keep) -> Json:
 
 
 def _mesh(shape: Shape, keep: Keep) -> Json:
-    numbers = packed(shape)
-    return {"mesh": keep(numbers, np.asarray), "blocks": len(numbers) // PER_BLOCK}
+    name = keep(np.array(shape, float, order="C"), lambda arrays: packed(Shape(*arrays)))
+    return {"mesh": name, "blocks": -(-len(shape.points) // WIDTH**2) * WIDTH}
 
 
 def _texture(model: mujoco.MjModel, index: int, keep: Keep) -> Json:

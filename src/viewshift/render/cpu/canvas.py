@@ -37,10 +37,10 @@ class Canvas(NamedTuple):
 
 def blank_canvas(parts: int, triangles: int) -> Canvas:
     """Return buffers that hold any tile of a scene. Pages that are never used take no memory."""
-    samples = TILE**2 * SAMPLES
+    samples = TILE**2 * SAMPLES + 16  # Lanes may be read from the last place on.
     counts = samples, samples, samples, triangles + 1, parts, triangles + 1
     nearness, *numbers = map(_aligned, counts)
-    lists = (_aligned(2 * (samples + 16)).reshape(2, -1) for _ in range(2))
+    lists = (_aligned(2 * samples).reshape(2, -1) for _ in range(2))
     spare = _aligned(256).view(np.float32), _aligned(256)
     return Canvas(nearness.view(np.float32), *numbers, *lists, *spare)  # type: ignore[call-arg]
 

@@ -2,8 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from viewshift.render.cpu.canvas import SAMPLES, Canvas
-from viewshift.render.cpu.lanes import WIDTH, flagged, kernel, load
+from viewshift.render.cpu.lanes import WIDTH, flagged, kernel, load, lowest_bit
+
+# For each distance, the lanes that have a sample of the same pixel that far after them.
+_HAS_LATER = np.array([0xFFFF, 0x7777, 0x3333, 0x1111])
 
 
 @kernel
@@ -12,21 +17,22 @@ def list_fragments(canvas: Canvas, view: Any, first: int, end: int) -> None:
     owners, starts, found, count = canvas.owners, canvas.starts, canvas.unsorted, 0
     starts[first : end + 1] = 0
     for row in range(view.height):
-        for run in range(0, view.stride, WIDTH // SAMPLES):
-            if not flagged(load(owners, (row * view.stride + run) * SAMPLES) >= first):
-                continue
-            for column in range(run, run + WIDTH // SAMPLES):
-                at = (row * view.stride + column) * SAMPLES
-                a, b, c, d = owners[at], owners[at + 1], owners[at + 2], owners[at + 3]
-                new = True, b != a, (c != a) & (c != b), (d != a) & (d != b) & (d != c)
-                for owner, is_new in zip((a, b, c, d), new):  # noqa: B905
-                    found[0, count], found[1, count] = row << 16 | column, owner
-                    count += is_new & (owner >= first)
-    for index in range(count):
-        starts[found[1, index]] += 1
-    for owner in range(first, end):
-        starts[owner + 1] += starts[owner]
+        for column in range(0, view.stride, WIDTH // SAMPLES):
+            at = (row * view.stride + column) * SAMPLES
+            own = load(owners, at)
+            todo = flagged(own >= first)
+            for ahead in range(1, SAMPLES):
+                todo &= ~(flagged(own == load(owners, at + ahead)) & _HAS_LATER[ahead])
+            while todo:
+                lane = lowest_bit(todo)
+                todo &= todo - 1
+                owner = np.uint32(owners[at + lane])
+                found[0, count], found[1, count] = row << 16 | column + lane // SAMPLES, owner
+                starts[owner] += 1
+                count += 1
+    for index in range(first, end):
+        starts[index + 1] += starts[index]
     for index in range(count - 1, -1, -1):
-        owner = found[1, index]
-        starts[owner] = place = starts[owner] - 1
+        owner = np.uint32(found[1, index])
+        starts[owner] = place = np.uint32(starts[owner] - 1)
         canvas.fragments[0, place], canvas.fragments[1, place] = found[0, index], owner

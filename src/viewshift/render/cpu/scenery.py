@@ -20,7 +20,7 @@ from viewshift.render.visuals import load_visuals
 from viewshift.tasks.cache import cache_folder, code_checksum, made_once
 
 _ARRAY, _SCENERY = Format("baked array", 1), Format("baked scene", 1)
-_BAKERS = "baking", "mipmaps", "parts", "shapes"
+_BAKERS = "baking", "blocks", "mipmaps", "shapes", "../../tasks/pruning"
 
 
 class Scenery(NamedTuple):
@@ -50,11 +50,11 @@ def scenery(source: Path) -> Scenery:
 
 @cache
 def _code(*names: str) -> str:
-    return code_checksum(Path(__file__).with_name(f"{name}.py") for name in names)
+    return code_checksum(Path(__file__).parent / f"{name}.py" for name in names)
 
 
 def _keep(given: NDArray[Any], make: Callable[[Any], NDArray[Any]]) -> str:
-    content = hashlib.sha256(f"{given.shape}{_code('mipmaps')}".encode())
+    content = hashlib.sha256(f"{given.shape}{_code('blocks', 'mipmaps')}".encode())
     content.update(given.data)
     path = cache_folder("scenery") / f"{content.hexdigest()[:24]}.npy"
     with suppress(ViewshiftError):

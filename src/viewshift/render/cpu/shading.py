@@ -22,7 +22,7 @@ from viewshift.render.cpu.lanes import (
 )
 from viewshift.render.cpu.lighting import lit
 from viewshift.render.cpu.parts import BLOCK, Table, mesh_of
-from viewshift.render.cpu.raster import edges, projected
+from viewshift.render.cpu.screen import edges, projected
 from viewshift.render.cpu.texturing import mixed, texture_colour
 from viewshift.render.cpu.vectors import Triple, dot, minus, moved, plus, scaled, turned
 
@@ -30,17 +30,20 @@ _LANES = np.arange(WIDTH, dtype=np.int32)
 
 
 @inlined
-def _triple(array: Any, at: Lanes) -> Triple:
-    return gather(array, at), gather(array[WIDTH:], at), gather(array[2 * WIDTH :], at)
+def _triple(array: Any, at: Lanes, corner: int, flat: bool) -> Triple:
+    own = array[3 * corner * WIDTH :]
+    x, y = gather(own, at), gather(own[WIDTH:], at)
+    return x, y, y if flat else gather(own[2 * WIDTH :], at)
 
 
 @inlined
-def _corner(part: Any, view: Any, lights: Table, matrix: Any, pose: Any, at: Lanes) -> Any:
+def _corner(part: Any, view: Any, lights: Table, maps: Any, at: Lanes, corner: int) -> Any:
     """Return a corner of each triangle: on the screen, its colour, and its place in the texture."""
-    _, points, normals, coordinates = mesh_of(part)
-    point, normal = _triple(points, at), turned(pose, _triple(normals, at))
-    colour = lit(part, lights, view.eye, view.dim, moved(pose, point), normal)
-    return projected(matrix, point), colour, _triple(coordinates, at) if part.levels else point
+    (_, points, normals, coordinates), (matrix, pose) = mesh_of(part), maps
+    point, normal = _triple(points, at, corner, False), _triple(normals, at, corner, False)
+    colour = lit(part, lights, view.eye, view.dim, moved(pose, point), turned(pose, normal))
+    place = _triple(coordinates, at, corner, not part.cube) if part.levels else point
+    return projected(matrix, point), colour, place
 
 
 @inlined
@@ -73,6 +76,24 @@ def _colour(part: Any, a: Any, b: Any, c: Any, pixels: Lanes) -> Lanes:
     return colour
 
 
+@inlined
+def _write(canvas: Canvas, view: Any, colours: Lanes, first: int, count: int, opacity: int) -> None:
+    """Blend the colours of `count` fragments into their own samples."""
+    pixels, spare = load(canvas.fragments[0], first), canvas.spare_ints
+    store(spare, 0, colours)
+    store(spare, WIDTH, ((pixels >> 16) * view.stride + (pixels & 0xFFFF)) * SAMPLES)
+    for lane in range(count):
+        # Lanes hold a run of four pixels.
+        run, owner = spare[WIDTH + lane] & -WIDTH, canvas.fragments[1, first + lane]
+        own = (load(canvas.owners, run) == owner) & (
+            load(_LANES, 0) & -SAMPLES == spare[WIDTH + lane] - run
+        )
+        old, new = load(canvas.colours, run), whole(0) + spare[lane]
+        if opacity < 256:
+            new = mixed(old, new, opacity)
+        store(canvas.colours, run, where(own, new, old))
+
+
 @kernel
 def shade(
     canvas: Canvas,
@@ -85,9 +106,9 @@ def shade(
     first: int,
 ) -> None:
     """Colour the samples of the `chosen` parts, whose triangles were drawn from `first` on."""
-    pixels, owners, colours = canvas.fragments[0], canvas.fragments[1], canvas.spare_ints
+    pixels, owners = canvas.fragments[0], canvas.fragments[1]
     for index in chosen:
-        part, matrix, pose = parts[index], maps[index], poses[index]
+        part, own_maps = parts[index], (maps[index], poses[index])
         begin, end = canvas.starts[first], canvas.starts[canvas.ends[index]]
         first, opacity = canvas.ends[index], int(part.opacity * 256 + 0.5)
         while begin < end:
@@ -95,21 +116,14 @@ def shade(
             own = where(load(_LANES, 0) < end - begin, load(owners, begin), owners[begin])
             triangles = gather(canvas.drawn, own)
             at = (triangles >> 4) * BLOCK + (triangles & 15)
-            a = _corner(part, view, lights, matrix, pose, at)
-            b = _corner(part, view, lights, matrix, pose, at + 3 * WIDTH)
-            c = _corner(part, view, lights, matrix, pose, at + 6 * WIDTH)
+            a = _corner(part, view, lights, own_maps, at, 0)
+            b = _corner(part, view, lights, own_maps, at, 1)
+            c = _corner(part, view, lights, own_maps, at, 2)
             alone = flagged(own == owners[begin]) == 2**WIDTH - 1
             stop = canvas.starts[owners[begin] + 1] if alone else min(begin + WIDTH, end)
             for batch in range(begin, stop, WIDTH):
-                store(colours, 0, _colour(part, a, b, c, load(pixels, batch)))
-                for lane in range(min(WIDTH, stop - batch)):
-                    pixel, owner = pixels[batch + lane], owners[batch + lane]
-                    start = ((pixel >> 16) * view.stride + (pixel & 0xFFFF)) * SAMPLES
-                    for sample in range(start, start + SAMPLES):
-                        old, new = canvas.colours[sample], colours[lane]
-                        if opacity < 256:
-                            new = mixed(old, new, opacity)
-                        canvas.colours[sample] = new if canvas.owners[sample] == owner else old
+                colours = _colour(part, a, b, c, load(pixels, batch))
+                _write(canvas, view, colours, batch, min(WIDTH, stop - batch), opacity)
             begin = stop
 
 

@@ -26,6 +26,16 @@ class Shape(NamedTuple):
         return Shape(*(array[:, ::-1] for array in self))
 
 
+def normalised(vectors: FloatArray) -> FloatArray:
+    """Return (..., 3) vectors at length 1, or 0."""
+    return np.array(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-30))
+
+
+def face_normals(points: FloatArray) -> FloatArray:
+    """Return the direction that each triangle faces."""
+    return normalised(np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0]))
+
+
 def mesh(model: mujoco.MjModel, index: int) -> Shape:
     """Return one of the model's meshes."""
     faces = slice(model.mesh_faceadr[index], model.mesh_faceadr[index] + model.mesh_facenum[index])
@@ -34,8 +44,7 @@ def mesh(model: mujoco.MjModel, index: int) -> Shape:
     if (first := model.mesh_texcoordadr[index]) >= 0:
         own = model.mesh_texcoord[first + model.mesh_facetexcoord[faces]]
         return Shape(points, normals, np.pad(own, [(0, 0), (0, 0), (0, 1)]))
-    flat = np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])[:, None]
-    flat /= np.linalg.norm(flat, axis=2, keepdims=True).clip(1e-30)
+    flat = face_normals(points)[:, None]
     creased = (normals * flat).sum(axis=2, keepdims=True) < _CREASE
     return Shape(points, np.where(creased, flat, normals), points)
 

@@ -2,9 +2,15 @@
 
 from typing import Any
 
-from viewshift.render.cpu.lanes import Lanes, inlined, sqrt
+from viewshift.render.cpu.lanes import WIDTH, Lanes, inlined, load, sqrt
 
 Triple = Any
+
+
+@inlined
+def load_triple(array: Any, start: int) -> Triple:
+    """Return three lanes that follow each other."""
+    return load(array, start), load(array, start + WIDTH), load(array, start + 2 * WIDTH)
 
 
 @inlined

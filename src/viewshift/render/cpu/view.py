@@ -40,9 +40,12 @@ class View(NamedTuple):
         return self._replace(matrix=matrix, eye=eye, clip=clip, mirrored=True, dim=reflectance)
 
     def maps(self, poses: FloatArray) -> NDArray[np.float32]:
-        """Return the matrix, and five planes around what is in view, in (n, 4, 4) frames."""
+        """Return the matrix, five planes around the view, and the eye, in (n, 4, 4) frames."""
         sides = [[1, 0, 0], [0, 1, 0], [-1, 0, self.stride], [0, -1, self.height], self.clip]
         planes = np.array(sides) @ self.matrix
         planes[4, 3] -= 1
         planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
-        return (np.concatenate([self.matrix, planes]) @ poses).astype(np.float32)
+        maps = np.empty((len(poses), 9, 4), np.float32)
+        maps[:, :8] = np.concatenate([self.matrix, planes]) @ poses
+        maps[:, 8:, :3] = (self.eye - poses[:, None, :3, 3]) @ poses[:, :3, :3]
+        return maps
