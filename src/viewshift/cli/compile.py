@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from viewshift.common.progress import progress
 from viewshift.render.cpu.scenery import scenery
-from viewshift.tasks.cache import cache_folder, compiled
+from viewshift.tasks.cache import cache_folder, compiled, restore_assets
 from viewshift.tasks.catalogue import list_tasks
 
 # Each compiler takes about 2 GB.
@@ -17,6 +17,7 @@ def compile_tasks(names: Sequence[str]) -> None:
     """Compile these suites and tasks, or all of them."""
     tasks = list_tasks(*names)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
-        for task in progress(pool.map(compiled, tasks), "tasks", len(tasks)):
-            scenery(task.source)
+        for source, physics in progress(pool.map(compiled, tasks), "tasks", len(tasks)):
+            restore_assets(physics.description.task, source)
+            scenery(source)
     print(f"{len(tasks)} of LIBERO's tasks are compiled, in {cache_folder('')}")

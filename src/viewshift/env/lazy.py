@@ -1,7 +1,6 @@
 """An observation whose frames are drawn when they are first read."""
 
 from collections.abc import Callable, Iterator, MutableMapping
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ class Unread:
     """A frame that has yet to be drawn."""
 
     def __init__(self, draw: Callable[[], Any]) -> None:
-        self.draw = cache(draw)
+        self.draw = draw
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         """Serve an extension that reads a dict's storage directly."""
@@ -30,7 +29,9 @@ class LazyDict(_Mixins, dict[str, Any]):  # type: ignore[misc]
 
     def __getitem__(self, name: str) -> Any:
         value = dict.__getitem__(self, name)
-        return value.draw() if isinstance(value, Unread) else value
+        if isinstance(value, Unread):
+            value = self[name] = value.draw()
+        return value
 
     def __iter__(self) -> Iterator[str]:
         """Keep Python from copying the storage, which it does for a dict's own `__iter__`."""

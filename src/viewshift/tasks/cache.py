@@ -18,8 +18,10 @@ from platformdirs import user_cache_path
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import SOURCE
+from viewshift.tasks.assets import missing_assets
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.scene import Scene
+from viewshift.tasks.source import files_of
 
 T = TypeVar("T")
 _COMPILER = "compiler", "description", "goal", "placement", "pruning", "rules", "source", "stock"
@@ -71,8 +73,10 @@ def compiled(task: TaskId, fixture_seed: int = 0) -> Compiled:
     return made_once(source.parent, read, lambda: _compile(task, [fixture_seed, source, physics]))
 
 
-def restore_assets(task: TaskId) -> None:
-    """Fetch the meshes and textures again. The compiler does that, as it has the packages."""
+def restore_assets(task: TaskId, source: Path) -> None:
+    """Fetch any meshes and textures that are gone. The compiler has the packages for that."""
+    if not missing_assets(files_of(source)):
+        return
     with TemporaryDirectory() as scratch:
         _compile(task, [0, Path(scratch, "task.xml"), Path(scratch, "physics.mjb")])
 

@@ -129,12 +129,11 @@ class CpuRenderer(Renderer):
             return end
 
         count = colour(shot.solid, 0, self._rasterise(canvas, view, maps, shot.solid))
-        for mirror, reflectance in self._mirrors * (not view.mirrored):
+        for mirror, reflectance in [] if view.mirrored else self._mirrors:
             self._reflect(shot, mirror, reflectance)
         for one in self._transparent[:, None]:
-            count = colour(
-                one, count, rasterise(canvas, view, self._parts, maps, one, count, False)
-            )
+            end = rasterise(canvas, view, self._parts, maps, one, count, False)
+            count = colour(one, count, end)
 
     def _reflect(self, shot: _Shot, mirror: int, reflectance: float) -> None:
         """Add the mirror's image to its samples, drawing only the rectangle around them."""
@@ -153,11 +152,10 @@ class CpuRenderer(Renderer):
         others = shot.solid[shot.solid != mirror][:-1]
         self._paint(self._mirror_canvas, _Shot(view, shot.poses, others))
         place = np.s_[top : top + height, left : left + width]
-        owners, own = (
-            _pixels(array, shot.view)[place] for array in (canvas.owners, canvas.colours)
-        )
+        owners = _pixels(canvas.owners, shot.view)[place]
+        own = _pixels(canvas.colours, shot.view)[place].view(np.uint8)
         image = _pixels(self._mirror_canvas.colours, view) * ((owners >= first) & (owners < end))
-        own.view(np.uint8)[:] += np.minimum(image.view(np.uint8), ~own.view(np.uint8))
+        own += np.minimum(image.view(np.uint8), 255 - own)
 
 
 def _pixels(samples: NDArray[Any], view: View) -> NDArray[Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -42,7 +43,12 @@ def scenery(source: Path) -> Scenery:
         return Scenery(baked, {name: _mapped(path.with_name(name)) for name in names})
 
     def write() -> None:
-        write_json(path, bake(load_visuals(source), _keep))
+        visuals = load_visuals(source)
+        print(
+            f"Preparing the meshes and textures of {visuals.description.task}, once.",
+            file=sys.stderr,
+        )
+        write_json(path, bake(visuals, _keep))
         _SCENERY.seal(path, {}, {})
 
     return made_once(path.parent, read, write)

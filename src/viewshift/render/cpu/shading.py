@@ -65,10 +65,10 @@ def _colour(part: Any, a: Any, b: Any, c: Any, pixels: Lanes) -> Lanes:
     weights, texel = _weights(a[0], b[0], c[0], x, y), whole(0) + 0xFFFFFF
     if part.levels:
         here = _between(a[2], b[2], c[2], weights)
-        beside = _between(a[2], b[2], c[2], _weights(a[0], b[0], c[0], x + 1 - 2 * (pixels & 1), y))
-        below = _between(
-            a[2], b[2], c[2], _weights(a[0], b[0], c[0], x, y + 1 - 2 * (pixels >> 16 & 1))
-        )
+        # OpenGL takes differences within squares of 2 × 2 pixels.
+        other_x, other_y = x + 1 - 2 * (pixels & 1), y + 1 - 2 * (pixels >> 16 & 1)
+        beside = _between(a[2], b[2], c[2], _weights(a[0], b[0], c[0], other_x, y))
+        below = _between(a[2], b[2], c[2], _weights(a[0], b[0], c[0], x, other_y))
         texel = texture_colour(part, here, beside, below)
     colour = whole(0)
     for channel, light in enumerate(_between(a[1], b[1], c[1], weights)):
@@ -84,14 +84,13 @@ def _write(canvas: Canvas, view: Any, colours: Lanes, first: int, count: int, op
     store(spare, WIDTH, ((pixels >> 16) * view.stride + (pixels & 0xFFFF)) * SAMPLES)
     for lane in range(count):
         # Lanes hold a run of four pixels.
-        run, owner = spare[WIDTH + lane] & -WIDTH, canvas.fragments[1, first + lane]
-        own = (load(canvas.owners, run) == owner) & (
-            load(_LANES, 0) & -SAMPLES == spare[WIDTH + lane] - run
-        )
+        start, owner = spare[WIDTH + lane], canvas.fragments[1, first + lane]
+        run = start & -WIDTH
+        in_pixel = load(_LANES, 0) & -SAMPLES == start - run
         old, new = load(canvas.colours, run), whole(0) + spare[lane]
         if opacity < 256:
             new = mixed(old, new, opacity)
-        store(canvas.colours, run, where(own, new, old))
+        store(canvas.colours, run, where(in_pixel & (load(canvas.owners, run) == owner), new, old))
 
 
 @kernel
