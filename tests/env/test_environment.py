@@ -179,6 +179,7 @@ def test_a_moved_camera_is_relative_to_the_tasks_own(task):
         (lambda env: env.move_camera({"theta": 5}), 'Did you mean "theta_deg"'),
         (lambda env: env.move_camera({"dz_m": 1.5}), "below the table"),
         (lambda env: env.move_camera(Camera([0, 0, 2], np.ones((3, 3)))), "rotation"),
+        (lambda env: env.move_camera(Camera([0, 0, 1e12], np.eye(3))), "within ±10000 m"),
         (lambda env: env.observe("imag"), 'Did you mean "image"'),
         (lambda env: env.set_state(np.zeros(79)), "what get_state returns"),
         (lambda env: viewshift.make("libero_10/2").set_state(env.get_state()), "of libero_goal/3"),

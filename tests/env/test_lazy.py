@@ -33,6 +33,10 @@ def test_a_frame_that_is_read_late_shows_its_own_step(detail):
     assert len({seen["wrist_image"].tobytes() for seen in late}) == len(late)
 
 
+def test_a_stored_observation_loads_without_viewshift():
+    assert b"viewshift" not in pickle.dumps(make().reset(seed=0)[0])
+
+
 def test_threads_can_read_frames():
     env = make()
     with ThreadPoolExecutor(4) as pool:

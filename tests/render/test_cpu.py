@@ -69,7 +69,7 @@ def test_the_mirror_and_the_burner_from_close_by(pair, sim, rest):
         ([0.3, 0.0, 0.901], [0, 0, 0.901]),  # Grazing the table.
         ([0.0, 0.3, 2.0], [1, 1, 9]),  # At the sky.
         ([90, 10, 42], [0, 0, 0]),
-        ([9e5, 0, 9e5], [0, 0, 0]),
+        ([1e4, 0, 1e4], [0, 0, 0]),
     ],
 )
 def test_a_camera_anywhere(pair, rest, position, target):

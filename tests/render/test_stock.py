@@ -52,7 +52,7 @@ def test_both_renderers_give_liberos_frames(stock_task, spatial, demos):
 def test_a_missing_gl_library_names_the_package():
     # This leaves the EGL loader without any driver.
     env = os.environ | {"MUJOCO_GL": "", "__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull}
-    code = "from viewshift.render.gl import make_current; make_current()"
+    code = "import viewshift; viewshift.make('libero_goal/3', detail='stock').reset()"
     done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
     assert "apt-get install libegl1" in done.stderr
 

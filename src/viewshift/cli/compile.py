@@ -20,4 +20,4 @@ def compile_tasks(names: Sequence[str]) -> None:
         for source, physics in progress(pool.map(compiled, tasks), "tasks", len(tasks)):
             restore_assets(physics.description.task, source)
             scenery(source)
-    print(f"{len(tasks)} of LIBERO's tasks are compiled, in {cache_folder('')}")
+    print(f"Compiled {len(tasks)} of LIBERO's tasks, in {cache_folder('')}")

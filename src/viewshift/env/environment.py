@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from viewshift.common.errors import BadValue, ViewshiftError
 from viewshift.common.settings import flattened, unknown, validated
+from viewshift.env.inputs import FRAMES
 from viewshift.env.lazy import LazyDict
 from viewshift.env.sensors import Sensors
 from viewshift.env.starts import Start, libero_start
@@ -117,6 +118,9 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
             seed = _check_whole("seed", seed, _SEEDS)
         if given.get("camera") is not None:
             self.move_camera(given["camera"])
+        if set(self._observations) & set(FRAMES):
+            # Frames may be read much later. A renderer that can't start should say so now.
+            self.sensors.renderer  # noqa: B018
         super().reset(seed=seed)
         if description.placement and seed is not None:
             self._resets = Resets(description.placement, seed)

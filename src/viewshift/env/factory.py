@@ -9,7 +9,6 @@ from pydantic import Field
 from viewshift.common.settings import Many, Settings, validated
 from viewshift.env.environment import CameraSpec, LiberoEnv
 from viewshift.env.inputs import CAMERAS, STATE
-from viewshift.render.cpu.scenery import scenery
 from viewshift.render.settings import Detail
 from viewshift.tasks.cache import compiled
 from viewshift.tasks.catalogue import STEP_LIMITS, TaskId
@@ -72,8 +71,6 @@ def make(
     options = validated(_Options, given, "make")
     kinds = ["image"] + ["depth"] * options.depth + ["segmentation"] * options.segmentation
     source, physics = compiled(task)
-    if options.cameras and options.detail == "fast":
-        scenery(source)  # Frames are read later, and that should neither take long nor fail.
     env = LiberoEnv(
         physics,
         source,
@@ -85,6 +82,7 @@ def make(
     env.spec = EnvSpec(
         f"viewshift/{task.suite}-{task.number}",
         "viewshift:make",
+        max_episode_steps=options.max_steps,
         order_enforce=False,
         disable_env_checker=True,
         kwargs=given | {"task": str(task), "camera": camera},

@@ -1,6 +1,7 @@
 """An observation whose frames are drawn when they are first read."""
 
 from collections.abc import Callable, Iterator, MutableMapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -40,5 +41,10 @@ class LazyDict(_Mixins, dict[str, Any]):  # type: ignore[misc]
     def __repr__(self) -> str:
         return repr(dict(self))
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "LazyDict":
+        """Keep the class, since Gymnasium compares the types of observations and their copies."""
+        return LazyDict(deepcopy(dict(self), memo))
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return LazyDict, (dict(self),)
+        """Store a plain dict, which loads without viewshift."""
+        return dict, (dict(self),)

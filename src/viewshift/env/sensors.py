@@ -37,10 +37,7 @@ _SKY_M = 1000
 
 
 class Sensors:
-    """Reads a simulator at LIBERO's instant, up to 4 ms before a step ends, or else at its end.
-
-    The renderer is opened when the first frame is read.
-    """
+    """Reads a simulator at LIBERO's instant, up to 4 ms before a step's end, or at the end."""
 
     def __init__(
         self, sim: Simulator, source: Path | None, resolution: int, detail: Detail, as_libero: bool
@@ -51,7 +48,7 @@ class Sensors:
 
     @cached_property
     def renderer(self) -> Renderer:
-        """Return what draws the frames."""
+        """Return what draws the frames. It is opened on first use."""
         assert self._source
         return open_renderer(self._source, self._sim.scene, self.resolution, self._detail)
 

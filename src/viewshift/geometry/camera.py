@@ -7,6 +7,8 @@ import numpy as np
 from viewshift.common.arrays import FloatArray, read_only
 from viewshift.common.errors import BadValue
 
+_FARTHEST_M = 10_000
+
 
 @dataclass(frozen=True, eq=False)
 class Camera:
@@ -30,8 +32,10 @@ class Camera:
     def checked(self) -> "Camera":
         """Return the camera, or refuse one that a user has written wrong."""
         position, axes = self.position, self.axes
-        if position.shape != (3,) or not np.isfinite(position).all():
-            raise BadValue(f"a camera's position must be 3 finite numbers, and is {position}")
+        if position.shape != (3,) or not (np.abs(position) <= _FARTHEST_M).all():
+            raise BadValue(
+                f"a camera's position must be 3 numbers within ±{_FARTHEST_M} m, and is {position}"
+            )
         square = axes.shape == (3, 3) and np.allclose(axes.T @ axes, np.eye(3), atol=1e-2)
         if not square or np.linalg.det(axes) < 0:
             raise BadValue(f"a camera's axes must be a (3, 3) rotation, and are {axes.tolist()}")
