@@ -108,7 +108,7 @@ def test_a_first_action_that_moves_is_taken_from_home_as_in_libero():
 
 
 def test_the_burner_lights_when_liberos_does():
-    env = viewshift.make("libero_90/39", cameras=(), resolution=96, settle_steps=0)
+    env = viewshift.make("libero_90/39", cameras=(), resolution=96, detail="stock", settle_steps=0)
     stock = StockTask(env.task).make_env(96, both.STOCK_CAMERAS)
     stock.seed(0)
     frames, red = [stock.reset()], []

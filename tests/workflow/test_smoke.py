@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from viewshift.evaluate.records import read_episodes
-from viewshift.render.gl import gl_renderer_name
 
 CONTRACT = (
     "model seed suite task success layout needs grid cell episode start_id "
@@ -73,7 +72,7 @@ def test_a_table_can_be_traced_to_all_that_made_it(smoke):
     assert made["demos"][0]["settings"]["expert"]["close_steps"] == 12
     assert made["scene source"][0]["packages"]["hf-libero"] == version("hf-libero")
     assert all("commit" in step for steps in made.values() for step in steps)
-    assert manifest["about"]["renderers"] == [gl_renderer_name()]
+    assert manifest["about"]["renderers"] == ["viewshift"]
 
 
 def test_a_video_replays_its_episode(smoke):

@@ -33,7 +33,7 @@ def _rates_along(
         rates, *errors = np.transpose(points)
         panel.errorbar(np.add(places, nudge), rates, errors, elinewidth=0.6, **lines[model])
     panel.set_xticks(places, labels)
-    panel.set(xlabel=title, ylabel="episodes that succeed, with 95% interval", ylim=(-0.03, 1.03))
+    panel.set(xlabel=title, ylabel="successes, with 95% interval", ylim=(-0.03, 1.03))
     panel.yaxis.set_major_formatter(PercentFormatter(1))
     style.model_legend(canvas, comparison, comparison.table.rows)
     return canvas
