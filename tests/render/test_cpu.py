@@ -48,6 +48,12 @@ def test_a_task_of_each_room(task):
     assert_alike(pixels.worst_differences(TaskId.parse(task), [112, 300]))
 
 
+def test_glass_that_overlaps_itself_and_lies_in_the_wood():
+    task = TaskId.parse("libero_goal/2")
+    pair = [open_renderer(*compiled(task), 256, detail) for detail in ("fast", "stock")]
+    assert_alike(pixels.differences(*pair, *list(pixels.views(task))[4]))
+
+
 def test_the_mirror_and_the_burner_from_close_by(pair, sim, rest):
     stove, bowl = sim.data.body("flat_stove_1_burner").xpos, sim.objects.place_of(BOWL).start
     qpos = rest.qpos.copy()

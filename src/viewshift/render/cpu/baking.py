@@ -57,8 +57,7 @@ def bake(visuals: Scene, keep: Keep) -> Json:
         for shape, opacity, reflectance in _surfaces(model, geom):
             if textured and not geom.texcoord:
                 shape = shape._replace(coordinates=_generated(model, geom, index, shape))
-            # MuJoCo draws what is transparent twice.
-            finish = {"opacity": 1 - (1 - float(opacity)) ** 2, "reflectance": reflectance}
+            finish = {"opacity": float(opacity), "reflectance": reflectance}
             finish["top_m"] = float(shape.points[..., 2].max())
             parts.append(common | _mesh(shape, keep) | finish)
     return {
@@ -81,7 +80,10 @@ def _surfaces(model: mujoco.MjModel, geom: mujoco.MjvGeom) -> Iterator[tuple[Sha
             yield top, opacity, geom.reflectance
         yield shapes.joined(others if geom.reflectance else [top, *others]), opacity, 0
     elif geom.type == _KIND.mjGEOM_MESH:
-        yield shapes.mesh(model, model.geom_dataid[geom.objid]), opacity, 0
+        mesh = shapes.mesh(model, model.geom_dataid[geom.objid])
+        # A transparent part is drawn as one layer, so what may overlap must be several parts.
+        for piece in shapes.pieces(mesh) if opacity < 1 else [mesh]:
+            yield piece, opacity, 0
     else:
         round_ones = {_KIND.mjGEOM_CYLINDER: shapes.cylinder, _KIND.mjGEOM_CAPSULE: shapes.capsule}
         yield round_ones[_KIND(geom.type)](size), opacity, 0

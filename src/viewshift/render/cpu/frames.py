@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +26,9 @@ from viewshift.tasks.world import WorldState
 
 # OpenGL reads depth from this sample, which lies 1/8 left of the pixel's centre and 3/8 below it.
 _DEPTH_SAMPLE, _TO_CENTRE = 3, np.array([[0, 0, -0.125], [0, 0, 0.375], [0, 0, 0]])
+# MuJoCo draws what is transparent twice. Where it lies in a solid face, as on the wine rack, OpenGL
+# shows both passes or neither, as its rounding falls. We show one.
+_GLASS_PASSES = 1.0001, 0.9999
 
 
 class _Shot(NamedTuple):
@@ -59,7 +63,7 @@ class CpuRenderer(Renderer):
         # MuJoCo has one mirror at most.
         self._mirrors = [(i, p["reflectance"]) for i, p in enumerate(parts) if p["reflectance"]][:1]
         self._clip = np.array([0, 0, 1 / baked["near_m"]], np.float32)
-        triangles = int(self._parts["blocks"].sum()) * WIDTH
+        triangles = int(self._parts["blocks"].sum()) * WIDTH * len(_GLASS_PASSES)
         self._canvas, self._mirror_canvas = (blank_canvas(len(parts), triangles) for _ in range(2))
 
     def render(self, world: WorldState, camera: Camera) -> Image:
@@ -117,7 +121,7 @@ class CpuRenderer(Renderer):
     def _rasterise(self, canvas: Canvas, view: View, maps: Any, chosen: IntArray) -> int:
         used = view.height * view.stride * SAMPLES
         canvas.nearness[:used], canvas.owners[:used], canvas.colours[:used] = 0, NOTHING, 0
-        return rasterise(canvas, view, self._parts, maps, chosen, 0, True)
+        return rasterise(canvas, view, self._parts, maps, chosen, 0, 1.0)
 
     def _paint(self, canvas: Canvas, shot: _Shot) -> None:
         view, maps, poses = shot.view, shot.view.maps(shot.poses), shot.poses.astype(np.float32)
@@ -131,8 +135,8 @@ class CpuRenderer(Renderer):
         count = colour(shot.solid, 0, self._rasterise(canvas, view, maps, shot.solid))
         for mirror, reflectance in [] if view.mirrored else self._mirrors:
             self._reflect(shot, mirror, reflectance)
-        for one in self._transparent[:, None]:
-            end = rasterise(canvas, view, self._parts, maps, one, count, False)
+        for one, favour in product(self._transparent[:, None], _GLASS_PASSES):
+            end = rasterise(canvas, view, self._parts, maps, one, count, favour)
             count = colour(one, count, end)
 
     def _reflect(self, shot: _Shot, mirror: int, reflectance: float) -> None:

@@ -36,24 +36,24 @@ _WIDE_RUNS, _TINY_LINES = 2, 6
 @inlined
 def _cover(canvas: Canvas, view: Any, triangle: Any, row: int, run: int) -> int:
     """Give a triangle those samples of a run at which it is nearest, and return them as bits."""
-    (a, b, c, owner, solid), clip = triangle, view.clip
+    (a, b, c, owner, favour), clip = triangle, view.clip
     x, y = load(_RUN_X, 0) + run * _RUN, load(_RUN_Y, 0) + row
     at, shares = row * view.stride * SAMPLES + run * WIDTH, edges(a, b, c, x, y)
     nearness = dot(shares, (a[3], b[3], c[3])) / dot(shares, (a[2], b[2], c[2]))
     before, nearest_shown = load(canvas.nearness, at), x * clip[0] + (y * clip[1] + clip[2])
-    wins = inside(shares) & (nearness >= before) & (nearness <= nearest_shown)
-    store(canvas.nearness, at, where(wins & solid, nearness, before))
+    wins = inside(shares) & (nearness * favour >= before) & (nearness <= nearest_shown)
+    store(canvas.nearness, at, where(wins & (favour == 1), nearness, before))
     store(canvas.owners, at, where(wins, owner, load(canvas.owners, at)))
     return int(flagged(wins))
 
 
 @inlined
-def _fill(canvas: Canvas, view: Any, lane: int, owner: int, solid: bool) -> bool:
+def _fill(canvas: Canvas, view: Any, lane: int, owner: int, favour: float) -> bool:
     """Draw the triangle that `_draw_block` has left in a lane, and say whether any of it shows."""
     f, box = canvas.spare_floats[lane::WIDTH], canvas.spare_ints[lane::WIDTH]
     a, b, c = (f[0], f[1], f[2], f[3]), (f[4], f[5], f[6], f[7]), (f[8], f[9], f[10], f[11])
     left, right, top, bottom = int(box[0]), int(box[1]), int(box[2]), int(box[3])
-    triangle, first, last, won = (a, b, c, owner, solid), left // _RUN, right // _RUN, 0
+    triangle, first, last, won = (a, b, c, owner, favour), left // _RUN, right // _RUN, 0
     if last - first < _WIDE_RUNS:
         # One loop, where two would each end on a branch that the CPU can't foresee.
         row, run = top, first
@@ -72,7 +72,7 @@ def _fill(canvas: Canvas, view: Any, lane: int, owner: int, solid: bool) -> bool
 
 @inlined
 def _draw_block(
-    canvas: Canvas, view: Any, matrix: Any, points: Any, block: int, count: int, solid: bool
+    canvas: Canvas, view: Any, matrix: Any, points: Any, block: int, count: int, favour: float
 ) -> int:
     start, turn = block * BLOCK, int(view.mirrored)
     a = snapped(projected(matrix, load_triple(points, start)))
@@ -99,7 +99,7 @@ def _draw_block(
         lane = lowest_bit(todo)
         todo &= todo - 1
         canvas.drawn[count] = block * WIDTH + lane
-        count += _fill(canvas, view, lane, count, solid)
+        count += _fill(canvas, view, lane, count, favour)
     return count
 
 
@@ -117,11 +117,12 @@ def _may_show(maps: Any, bounds: Any, start: int) -> Lanes:
 
 @kernel
 def rasterise(
-    canvas: Canvas, view: Any, parts: Table, maps: Any, chosen: Any, count: int, solid: bool
+    canvas: Canvas, view: Any, parts: Table, maps: Any, chosen: Any, count: int, favour: float
 ) -> int:
     """Draw the `chosen` parts after `count` triangles, and return how many there are then.
 
-    `maps` is from `View.maps`. Parts that are not `solid` hide nothing.
+    `maps` is from `View.maps`. Parts count as `favour` times as near as they are. With any but 1,
+    they hide nothing.
     """
     for index in chosen:
         bounds, points, _, _ = mesh_of(parts[index])
@@ -130,6 +131,6 @@ def rasterise(
             while todo:
                 block = first + lowest_bit(todo)
                 todo &= todo - 1
-                count = _draw_block(canvas, view, maps[index], points, block, count, solid)
+                count = _draw_block(canvas, view, maps[index], points, block, count, favour)
         canvas.ends[index] = count
     return count

@@ -101,6 +101,16 @@ def joined(shapes: list[Shape]) -> Shape:
     return Shape(*map(np.concatenate, zip(*shapes, strict=True)))
 
 
+def pieces(shape: Shape) -> list[Shape]:
+    """Return the groups of triangles that hang together by their corners."""
+    corners = np.unique(shape.points.reshape(-1, 3), axis=0, return_inverse=True)[1].reshape(-1, 3)
+    labels = np.arange(corners.max() + 1)
+    for triangle in corners:
+        labels[np.isin(labels, labels[triangle])] = labels[triangle].min()
+    own = labels[corners[:, 0]]
+    return [Shape(*(array[own == label] for array in shape)) for label in np.unique(own)]
+
+
 def _tube(size: FloatArray) -> Shape:
     points = _lathe(np.ones(_STACKS + 1), np.linspace(-1, 1, _STACKS + 1))
     return _sheet(points * size, points * [1, 1, 0], points)
