@@ -50,7 +50,7 @@ def main() -> None:
     import viewshift
     from side_by_side import rummage
 
-    envs = [viewshift.make(task, cameras=(), resolution=SIDE) for task in TASKS]
+    envs = [viewshift.make(task, cameras=(), resolution=SIDE, detail="stock") for task in TASKS]
     plans = [[rummage(env, SEED, start) for start in range(STARTS)] for env in envs]
     with tempfile.TemporaryDirectory() as folder:
         pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder]

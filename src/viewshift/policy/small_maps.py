@@ -30,8 +30,9 @@ def by_rows(maps: torch.Tensor, weight: torch.Tensor, stride: int) -> torch.Tens
     """
     rows, width = functional.pad(maps.permute(2, 0, 3, 1), (0, 0, 1, 1)), maps.shape[3]
     patches = torch.cat([rows[:, :, at : at + width : stride] for at in range(3)], dim=3)
-    kernel = weight.permute(2, 0, 3, 1).to(maps.dtype, memory_format=torch.contiguous_format)
-    above, level, below = kernel.flatten(2)
+    # In this order, the weight's gradient comes out in the weight's own layout.
+    kernel = weight.permute(0, 2, 3, 1).to(maps.dtype).flatten(2)
+    above, level, below = (taps.contiguous() for taps in kernel.unbind(1))
     total = functional.linear(patches[::stride].contiguous(), level)
     for first, taps, inputs in (1, above, patches[stride - 1 : -1]), (0, below, patches[1:]):
         part = functional.linear(inputs[::stride].contiguous(), taps)
