@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from viewshift.common.progress import progress
 from viewshift.render.cpu.scenery import scenery
-from viewshift.tasks.cache import cache_folder, compiled, restore_assets
+from viewshift.tasks.assets import cache_folder
+from viewshift.tasks.cache import compiled, restore_assets
 from viewshift.tasks.catalogue import list_tasks
 
 # Each compiler takes about 2 GB.

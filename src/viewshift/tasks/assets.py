@@ -18,9 +18,14 @@ def stock_checksums() -> dict[str, str]:
         return {row["path"]: row["sha256"] for row in csv.DictReader(file, delimiter="\t")}
 
 
+def cache_folder(name: str) -> Path:
+    """Return one of the folders of the user's cache."""
+    return user_cache_path("viewshift") / name
+
+
 def asset_folder() -> Path:
-    """Return where the cache is."""
-    return user_cache_path("viewshift") / "assets"
+    """Return where the assets are."""
+    return cache_folder("assets")
 
 
 def robosuite_folder() -> Path:

@@ -14,11 +14,10 @@ from typing import NamedTuple, TypeVar
 
 import mujoco
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import SOURCE
-from viewshift.tasks.assets import missing_assets
+from viewshift.tasks.assets import cache_folder, missing_assets
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.scene import Scene
 from viewshift.tasks.source import files_of
@@ -32,11 +31,6 @@ class Compiled(NamedTuple):
 
     source: Path
     physics: Scene
-
-
-def cache_folder(name: str) -> Path:
-    """Return one of the cache's folders."""
-    return user_cache_path("viewshift") / name
 
 
 def code_checksum(files: Iterable[Path]) -> str:

@@ -18,7 +18,8 @@ from viewshift.common.formats import SOURCE
 from viewshift.common.store import Format, Json, read_manifest, replacing, write_json
 from viewshift.render.cpu.baking import bake
 from viewshift.render.visuals import load_visuals
-from viewshift.tasks.cache import cache_folder, code_checksum, made_once
+from viewshift.tasks.assets import cache_folder
+from viewshift.tasks.cache import code_checksum, made_once
 
 _ARRAY, _SCENERY = Format("baked array", 1), Format("baked scene", 1)
 _BAKERS = "baking", "blocks", "mipmaps", "shapes", "../../tasks/pruning"
