@@ -56,7 +56,7 @@ def training_minutes(study: Study, model: str) -> int:
 
 def rollout_megabytes(study: Study) -> int:
     """Return the memory of a rollout job, apart from any policy of the user's."""
-    return 1500 if study.render.detail == "stock" else 1000
+    return 2000 if study.render.detail == "stock" else 1000
 
 
 def rollout_minutes(study: Study, model: str, grid: str, task: str, cell: str) -> int:
