@@ -14,27 +14,31 @@ layouts:
 
 grids:
   rotation:
+    label: Orbits
     axes:
       theta_deg: {first: 0, last: 25, count: 8}
       phi_deg: [0, 45, 90, 135, 180, 225, 270, 315]
     episodes: 3
   translation:
+    label: Shifts
     axes:
       dx_m: [-0.15, -0.075, 0, 0.075, 0.15]
       dy_m: [-0.10, -0.05, 0, 0.05, 0.10]
     episodes: 1
   # Training cameras. As grids to evaluate on, they use the validation starts.
   five_cameras:
+    label: Training cameras
     axes: {dx_m: [-0.10, 0.10], dy_m: [-0.075, 0.075]}
     poses: [{}]
     episodes: 10
     starts: validation
-  stock_camera: {poses: [{}], episodes: 24, starts: validation}
+  stock_camera: {label: Stock camera, poses: [{}], episodes: 24, starts: validation}
 
   # LIBERO-Plus's own 1,599 cameras, each in its own task, once, from the first stored start.
-  libero_plus: {libero_plus: all, starts: libero, first_start: 0}
+  libero_plus: {label: LIBERO-Plus, libero_plus: all, starts: libero, first_start: 0}
   # Only a sample of its kinds of move: orbits, distances, and turns in place.
   plus:
+    label: Large moves
     axes:
       - {azimuth_deg: [-75, -45, -15, 15, 45, 75], elevation_deg: [0, 15]}
       - {distance_scale: [1.15, 1.4, 1.7, 2.0]}
@@ -42,15 +46,19 @@ grids:
     episodes: 3
   # Random poses over the ranges of the test grids, with validation starts: choose on these.
   val_rotation: &val_rotation
+    label: Random orbits
     random: {count: 40, seed: 1, ranges: {theta_deg: [0, 25], phi_deg: [0, 360]}}
     starts: validation
   val_rim:
+    label: Orbits of 25°
     random: {count: 24, seed: 2, ranges: {theta_deg: [25, 25], phi_deg: [0, 360]}}
     starts: validation
   val_translation:
+    label: Random shifts
     random: {count: 24, seed: 3, ranges: {dx_m: [-0.15, 0.15], dy_m: [-0.10, 0.10]}}
     starts: validation
   val_plus:
+    label: Random large moves
     random:
       count: 30
       seed: 4
@@ -59,12 +67,22 @@ grids:
         - {distance_scale: [1.15, 2.0]}
         - {pan_deg: [-10, 10], tilt_deg: [-10, 10]}
     starts: validation
-  val_nudged: {<<: *val_rotation, disturbance: {nudge_m: 0.05}}
-  off_by_1: {<<: *val_rotation, disturbance: {calibration_error_m: 0.01, calibration_error_deg: 1}}
-  off_by_2: {<<: *val_rotation, disturbance: {calibration_error_m: 0.02, calibration_error_deg: 2}}
-  off_by_3: {<<: *val_rotation, disturbance: {calibration_error_m: 0.03, calibration_error_deg: 3}}
+  val_nudged: {<<: *val_rotation, label: Nudged object, disturbance: {nudge_m: 0.05}}
+  off_by_1:
+    <<: *val_rotation
+    label: Off by 1 cm and 1°
+    disturbance: {calibration_error_m: 0.01, calibration_error_deg: 1}
+  off_by_2:
+    <<: *val_rotation
+    label: Off by 2 cm and 2°
+    disturbance: {calibration_error_m: 0.02, calibration_error_deg: 2}
+  off_by_3:
+    <<: *val_rotation
+    label: Off by 3 cm and 3°
+    disturbance: {calibration_error_m: 0.03, calibration_error_deg: 3}
   # The cameras that the `simulator` recipe renders its demos from.
   spread:
+    label: Many training cameras
     random:
       count: 400
       ranges: &spread

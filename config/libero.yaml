@@ -7,7 +7,7 @@ tasks: [libero_spatial, libero_object, libero_goal, libero_10]
 rollout: {max_steps: suite, release_steps: 0}
 
 grids:
-  stored: {poses: [{}], starts: libero, episodes: 50}
+  stored: {label: Stock camera, poses: [{}], starts: libero, episodes: 50}
 
 tables:
   standard: {kind: standard, grid: stored}

@@ -12,6 +12,7 @@ dependencies:
       - argparse-dataclass==2.0.0
       - ast-serialize==0.13.1
       - attrs==26.2.0
+      - av==19.2.0
       - bddl==1.0.1
       - black==26.12.0
       - certifi==2026.10.19.post1
@@ -28,6 +29,7 @@ dependencies:
       - cwevals==0.0.1b3
       - cycler==0.12.1
       - distro==1.9.0
+      - docstring-parser==0.18.0
       - docutils==0.22.4
       - dpath==2.2.0
       - easydict==1.15
@@ -62,10 +64,13 @@ dependencies:
       - humanfriendly==10.1
       - hydra-core==1.3.8
       - idna==3.22
+      - imageio==2.39.0
+      - imageio-ffmpeg==0.8.2
       - immutables==0.21
       - import-linter==2.18
       - iniconfig==2.3.1
       - jinja2==3.1.6
+      - jsonargparse==5.0.0
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
@@ -73,6 +78,7 @@ dependencies:
       - kernels==0.19.3
       - kiwisolver==1.5.1
       - lazy-loader==0.6
+      - lazyregistry==0.4.0
       - librt==0.17.0
       - llvmlite==0.50.0
       - markdown-it-py==4.4.0
@@ -126,6 +132,7 @@ dependencies:
       - protobuf==7.37.1
       - psutil==7.2.2
       - pulp==3.3.2
+      - pyarrow==27.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pygments==2.21.1
@@ -183,10 +190,12 @@ dependencies:
       - trove-classifiers==2026.9.21.13
       - truststore==0.10.5
       - typer==0.35.0
+      - typeshed-client==2.16.0
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
+      - vla-eval==0.8.0
       - wandb==0.32.0
       - wcwidth==0.9.7
       - websockets==17.4

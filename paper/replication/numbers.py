@@ -12,7 +12,8 @@ from replication.tables import NOT_RUN, PAPERS_MODELS
 from viewshift.common.store import Json
 from viewshift.data.settings import PAPER_RESOLUTION
 from viewshift.evaluate.failures import FAILURES
-from viewshift.report.sheet import latex_text, percent
+from viewshift.report.latex import latex_text
+from viewshift.report.sheet import percent
 
 
 def numbers(

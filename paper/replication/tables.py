@@ -10,7 +10,8 @@ from replication.settings import Claim, Test
 from viewshift.evaluate.failures import FAILURES
 from viewshift.report.companion_tables import FAILURE_HEADINGS
 from viewshift.report.comparison import outcomes
-from viewshift.report.sheet import Bold, Sheet, latex_text, percent
+from viewshift.report.latex import Bold, latex_text
+from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import Interval, rate_interval, wilson
 from viewshift.report.wording import theta_labels
 

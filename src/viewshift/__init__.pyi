@@ -7,6 +7,8 @@ from .env.servo import FollowTargets as FollowTargets
 from .env.settings import Servo as Servo
 from .geometry.arena import Arena as Arena
 from .geometry.camera import Camera as Camera
+from .geometry.lens import Lens as Lens
+from .geometry.pose import Mount as Mount
 from .geometry.pose import Pose as Pose
 from .tasks.catalogue import TaskId as TaskId
 from .tasks.catalogue import list_tasks as list_tasks

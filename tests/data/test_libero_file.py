@@ -102,7 +102,7 @@ def other_objects(data):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (another_task, "demos of open_the_drawer, but `task` is pick_up_the_black_bowl_between"),
+        (another_task, "demos of open_the_drawer, but the task is pick_up_the_black_bowl_between"),
         (lambda data: data["demo_1"].pop("states"), '/data/demo_1 lacks the key "states"'),
         (lambda data: data["demo_2"].attrs.pop("model_file"), 'lacks the attribute "model_file"'),
         (lambda data: data.file.move("data", "demos"), '/ lacks the key "data"'),

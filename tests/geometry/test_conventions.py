@@ -4,10 +4,10 @@ from scipy.spatial.transform import Rotation
 
 from spatial import BOWL, PLATE
 from viewshift.geometry.arena import TABLETOP
-from viewshift.geometry.conventions import placed_camera
 from viewshift.geometry.orbit import orbit, regions
-from viewshift.geometry.pose import Pose
+from viewshift.geometry.pose import PLACEMENT, Pose
 from viewshift.geometry.workspace import share_in_view
+from viewshift.geometry.written import written_pose
 from viewshift.render.choice import open_renderer
 from viewshift.tasks.world import WorldState
 
@@ -33,7 +33,7 @@ def values(position, axes, scalar_first=True):
 )
 def test_another_convention_is_refused_by_name(camera, write, named):
     with pytest.raises(ValueError, match=f"the workspace. It would if .*{named}"):
-        placed_camera(write(camera), TABLETOP)
+        written_pose(dict(zip(PLACEMENT, write(camera), strict=True)), TABLETOP)
 
 
 def test_the_workspace_is_in_view_when_the_bowl_or_the_plate_is_drawn(sim, spatial):

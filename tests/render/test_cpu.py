@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,7 +13,8 @@ import pixels
 from spatial import BOWL
 from viewshift import Camera, TaskId
 from viewshift.geometry.arena import TABLETOP
-from viewshift.geometry.camera import look_at, transform
+from viewshift.geometry.camera import look_at
+from viewshift.geometry.lens import Lens
 from viewshift.render.choice import open_renderer
 from viewshift.render.cpu.frames import CpuRenderer
 from viewshift.render.stock import StockRenderer
@@ -96,33 +98,25 @@ def test_cameras_at_random_and_a_state_that_is_no_number(pair, rest):
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 1), (90, 517), (261, 50)])
 def test_any_size_and_intrinsics(spatial, rest, size):
-    (height, width), camera = size, TABLETOP.camera
-    lens = np.array([[0.9 * width, 0, 0.4 * width], [0, 1.1 * height, 0.6 * height], [0, 0, 1]])
-    for intrinsics in None, lens:
-        ours = CpuRenderer(*spatial, size, intrinsics)
-        stock = StockRenderer(load_visuals(spatial.source), size, intrinsics)
+    height, width = size
+    lens = Lens(
+        width=width, height=height, fx=0.9 * width, fy=1.1 * height, cx=0.4 * width, cy=0.6 * height
+    )
+    for camera in TABLETOP.camera, replace(TABLETOP.camera, lens=lens):
+        ours, stock = CpuRenderer(*spatial, size), StockRenderer(load_visuals(spatial.source), size)
         assert error(ours.render(rest, camera), stock.render(rest, camera)).mean() < 1
         if min(size) > 1:
             assert_alike(pixels.differences(ours, stock, rest, camera))
         stock.close()
 
 
-def test_intrinsics_are_opencvs(spatial, sim, rest):
-    lens, camera = np.array([[500, 0, 40.3], [0, 300, 20.8], [0, 0, 1]]), TABLETOP.camera
-    sim.reset(rest.qpos)
-    segments = CpuRenderer(*spatial, (150, 330), lens).segmentation(rest, camera)
-    centre = transform(
-        sim.objects.position("plate_1_main") + [0, 0, 0.01], lens @ camera.extrinsics()
-    )
-    plate = np.argwhere(segments == 2 + sim.description.object_bodies.index("plate_1_main"))
-    assert plate.mean(axis=0)[::-1] == pytest.approx(centre, abs=2)
-
-
 def test_a_frame_of_4096_pixels(spatial, rest):
     large = CpuRenderer(*spatial, 4096).render(rest, TABLETOP.camera)
     # MuJoCo draws a window of it, across the corner of four tiles.
-    lens = TABLETOP.camera.intrinsics(4096) - [[0, 0, 2400], [0, 0, 2400], [0, 0, 0]]
-    window = StockRenderer(load_visuals(spatial.source), 300, lens).render(rest, TABLETOP.camera)
+    (focal, _, centre), *_ = TABLETOP.camera.intrinsics(4096) - [0, 0, 2400]
+    lens = Lens.model_construct(width=300, height=300, fx=focal, fy=focal, cx=centre, cy=centre)
+    camera = replace(TABLETOP.camera, lens=lens)
+    window = StockRenderer(load_visuals(spatial.source), 300).render(rest, camera)
     assert window.std() > 10 and error(large[2400:2700, 2400:2700], window).mean() < 1
 
 

@@ -15,10 +15,10 @@ from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.pose import Pose
 from viewshift.report import companion_tables, style
 from viewshift.report.comparison import Comparison
+from viewshift.report.latex import Bold, latex_text
 from viewshift.report.main_tables import main_table
 from viewshift.report.plots import DRAW
 from viewshift.report.settings import PLOTS, Style, Subject, Table
-from viewshift.report.sheet import Bold, latex_text
 from viewshift.report.text import PRINTABLE
 
 AWKWARD = r"[a_b] 50% & #1 <i>$x$ {θ} \no ~^"
@@ -99,7 +99,7 @@ def test_cameras_given_by_position_have_their_angles_as_columns(files):
         for t in (10, 25, 40, 40) * 2
     ]
     for file in files:
-        rewrite(file, **pd.DataFrame(pose.model_dump() for pose in poses))
+        rewrite(file, **pd.DataFrame(pose.columns() for pose in poses))
     assert main_table(compare(files, "rotation")).header[1:-1] == ["10.0°", "25.0°", "40.0°"]
 
 

@@ -61,3 +61,24 @@ rule render_cache:
         launch=launcher("render_cache"),
     shell:
         SCRIPT
+
+
+rule export_dataset:
+    """Write a data set for another trainer, as LeRobot's or as LIBERO's."""
+    input:
+        reads("export_dataset"),
+    output:
+        **writes("export_dataset"),
+    log:
+        GRAPH.log("export_dataset"),
+    benchmark:
+        GRAPH.timing("export_dataset")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(lambda w: demands.export_minutes(STUDY, w.dataset)),
+    params:
+        launch=launcher("export_dataset"),
+    shell:
+        SCRIPT

@@ -81,3 +81,24 @@ rule film_episode:
         launch=launcher("film_episode"),
     shell:
         SCRIPT
+
+
+rule film_failures:
+    """Replay some of a model's failures on a grid, each named by its camera and its cause."""
+    input:
+        reads("film_failures"),
+    output:
+        **writes("film_failures"),
+    log:
+        GRAPH.log("film_failures"),
+    benchmark:
+        GRAPH.timing("film_failures")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(10 + STUDY.failure_videos),
+    params:
+        launch=launcher("film_failures"),
+    shell:
+        SCRIPT

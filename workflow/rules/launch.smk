@@ -46,9 +46,11 @@ def callers():
     """Return a resource for each of the user's policies, of which its jobs take one."""
     resources = {}
     for index, (name, policy) in enumerate(STUDY.external.items()):
+        if STUDY.original(name) != name:
+            continue
         key = f"callers{index}_{name.replace('-', '_')}"
         workflow.global_resources[key] = policy.max_jobs
-        resources[key] = partial(lambda wildcards, name: int(wildcards.model == name), name=name)
+        resources[key] = partial(lambda w, name: int(STUDY.original(w.model) == name), name=name)
     return resources
 
 

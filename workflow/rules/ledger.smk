@@ -118,5 +118,5 @@ def writes(rule, category=None, **labels):
         if category and path.endswith((".html", ".png")):
             part = {"part": name.split("_")[1].replace("tex", "main")} if "table" in labels else {}
             path = report(path, category=category, labels=labels | part)
-        outputs[name] = update(path)
+        outputs[name] = update(directory(path) if name == "folder" else path)
     return outputs

@@ -18,9 +18,10 @@ def main(
     layout: str,
     grid_name: str,
     grid: Grid,
+    names: dict[str, str],
     trained_at: list[Pose],
     rules: FailureRules,
     provenance: Json,
 ) -> None:
     labels = {"model": model, "seed": seed, "layout": layout, "grid": grid_name}
-    collect(episodes, recordings, labels, grid, trained_at, rules, provenance)
+    collect(episodes, recordings, labels, grid, names, trained_at, rules, provenance)

@@ -1,6 +1,7 @@
 """Store the demos of one of LIBERO's HDF5 files as ours."""
 
 from pathlib import Path
+from typing import Literal
 
 from viewshift.common.store import Json
 from viewshift.data.demos import write_demos
@@ -13,10 +14,11 @@ def main(
     demos: Path,
     physics: Path,
     file: Path,
-    split: Split,
+    split: Split | Literal["all"],
     count: int | None,
     validation_count: int,
+    named: bool,
     provenance: Json,
 ) -> None:
-    read = read_libero_demos(file, Scene.load(physics), split, count, validation_count)
+    read = read_libero_demos(file, Scene.load(physics), split, count, validation_count, named)
     write_demos(demos, read, {"demos": len(read)}, provenance)

@@ -20,6 +20,6 @@ def main(poses: Path, grid: Grid, tasks: list[TaskId]) -> None:
             camera = pose.camera(task.arena)
             turn = Rotation.from_matrix(camera.axes).as_quat(canonical=True, scalar_first=True)
             placement = dict(zip(PLACEMENT, [*camera.position, *turn], strict=True))
-            rows.append({**named, "cell": cell, **pose.model_dump(), **placement})
+            rows.append({**named, "cell": cell, **pose.columns(), **placement})
     with replacing(poses) as scratch:
         pd.DataFrame(rows).round(6).to_csv(scratch, index=False)

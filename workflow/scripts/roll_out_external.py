@@ -2,18 +2,15 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
 
 import mujoco
 
-from viewshift.common.gpus import one_visible_gpu
-from viewshift.common.plugins import load
 from viewshift.common.store import Json
-from viewshift.evaluate.cells import Evaluator
+from viewshift.evaluate.cells import Evaluator, Watch
 from viewshift.evaluate.external import ExternalPolicy
-from viewshift.evaluate.openpi import served_policy
+from viewshift.evaluate.loading import loaded
 from viewshift.evaluate.settings import External, Trial
 from viewshift.geometry.pose import Pose
 
@@ -31,30 +28,20 @@ def main(
     provenance: Json,
     earlier: list[Path],
     unchanged: Callable[..., dict[str, str]],
+    plain: Path | None = None,
+    watch: Watch | None = None,
+    frames_to: Path | None = None,
 ) -> None:
-    data = {"render": trial.model_dump()["render"], "mujoco": mujoco.__version__}
-    with ExitStack() as stack:
-        if entry.resources.gpu == 1:
-            stack.enter_context(one_visible_gpu())
-        # The policy loads first. Importing timm or Triton after OpenGL has started would crash.
-        if entry.class_:
-            plugin = load(entry.class_)
-            # The path must hold wherever the policy changes its working folder to.
-            checkpoint = {"checkpoint": entry.checkpoint.absolute()} if entry.checkpoint else {}
-            policy = plugin(**checkpoint, **entry.options)
-        else:
-            policy = stack.enter_context(served_policy(entry))
+    data = {"render": trial.model_dump(mode="json")["render"], "mujoco": mujoco.__version__}
+    about = identity | {"sources": provenance["sources"], "data": data}
+    # The policy loads first. Importing timm or Triton after OpenGL has started would crash.
+    with loaded(entry, trial) as (policy, name, running):
         unchanged()
         runner = ExternalPolicy(
-            policy,
-            entry.class_ or f"the policy server at {entry.server}",
-            replan_steps,
-            seed,
-            identity | {"sources": provenance["sources"], "data": data},
-            trial.task.arena,
-            plugin.running if entry.class_ else nullcontext,
+            policy, name, replan_steps, seed, about, trial.task.arena, running, frames_to
         )
         evaluator, check = Evaluator(runner, physics, source, trial), partial(unchanged, False)
-        episodes = evaluator.record(recording, poses, provenance, earlier, check)
+        episodes = evaluator.record(recording, poses, provenance, earlier, check, plain, watch)
+        evaluator.env.close()
     if all(episode.score.outcome != "place" for episode in episodes) and (doubt := runner.doubt()):
         print(f"No episode succeeded. {doubt}", file=sys.stderr)

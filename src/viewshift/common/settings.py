@@ -45,6 +45,11 @@ def flattened(given: Iterable[Any]) -> list[Any]:
     return [item for each in given for item in _as_list(each)]
 
 
+def csv_text(text: str) -> str:
+    """Return a user's text in a form that no spreadsheet takes for a formula."""
+    return "'" * text.startswith(tuple("'=+-@")) + text
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """Return a message that refuses `name`. It offers one of `known` only for a slip of the pen."""
     names, unit = list(known), _UNIT.search(name)

@@ -4,6 +4,7 @@ import glob
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,6 +39,14 @@ def checksum_of(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block ends without an error."""
@@ -45,7 +54,7 @@ def replacing(path: Path) -> Iterator[Path]:
     # A killed job leaves its scratch file behind, and an orphaned one may still be writing to it.
     for stale in path.parent.glob(f".partial-*-{glob.escape(path.name)}"):
         if stale.name.split("-", 2)[2] == path.name:
-            stale.unlink(missing_ok=True)
+            remove(stale)
     scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
         yield scratch
@@ -53,7 +62,7 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise ViewshiftError(f"can't write {path}: {error}") from error
     finally:
-        scratch.unlink(missing_ok=True)
+        remove(scratch)
 
 
 def write_json(path: Path, content: Json) -> None:

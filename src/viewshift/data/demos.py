@@ -40,6 +40,10 @@ class Demo:
     gripper_width: FloatArray
     fixtures: FloatArray | None = None
     """(n, 7) positions and quaternions, where they differ from the scene's."""
+    qvel: FloatArray | None = None
+    """Demos stored by 0.2.1 and before have none."""
+    last: FloatArray | None = None
+    """The last action of an imported demo. Its file does not say where that led."""
 
 
 def attempt(
@@ -48,14 +52,19 @@ def attempt(
     """Run the expert from a new start. Return the demo if the bowl ends on the plate."""
     sim, start = env.sim, draw_start(env.sim, layout, rng)
     env.reset(options={"start": start})
-    actions, states, success = [], [(sim.qpos, sim.eef_position)], False
+
+    def state() -> tuple[FloatArray, ...]:
+        return sim.qpos, sim.data.qvel.copy(), sim.eef_position
+
+    actions, states, success = [], [state()], False
     for action in expert_actions(sim, expert, rng):
         success = env.step(action)[2]
         actions.append(action)
-        states.append((sim.qpos, sim.eef_position))
-    qpos, positions = map(np.array, zip(*states, strict=True))
+        states.append(state())
+    qpos, qvel, positions = map(np.array, zip(*states, strict=True))
     widths = np.array(list(map(gripper_width_m, qpos)))
-    return Demo(start.qpos, np.array(actions), qpos, positions, widths) if success else None
+    demo = Demo(start.qpos, np.array(actions), qpos, positions, widths, qvel=qvel)
+    return demo if success else None
 
 
 def record_demos(
@@ -96,8 +105,14 @@ def write_demos(path: Path, demos: Iterable[Demo], about: Json, provenance: Json
     DEMOS.seal(path, about, provenance)
 
 
-def read_demos(path: Path) -> list[Demo]:
-    """Return the demos that `write_demos` wrote."""
+def each_demo(path: Path) -> Iterator[Demo]:
+    """Yield the demos that `write_demos` wrote, one in memory at a time."""
     count = DEMOS.check(path)["about"]["demos"]
     with h5py.File(path, locking=False) as file:
-        return [Demo(**{k: v[()] for k, v in file[str(n)].items()}) for n in range(count)]
+        for number in range(count):
+            yield Demo(**{name: values[()] for name, values in file[str(number)].items()})
+
+
+def read_demos(path: Path) -> list[Demo]:
+    """Return all the demos that `write_demos` wrote."""
+    return list(each_demo(path))

@@ -15,7 +15,7 @@ from viewshift.data.cache import CACHE
 from viewshift.data.demos import Demo
 from viewshift.data.hdf5 import writing
 from viewshift.data.settings import Frames
-from viewshift.geometry.camera import Camera, transform
+from viewshift.geometry.camera import Camera
 from viewshift.render.renderer import Renderer
 from viewshift.tasks.world import WorldState
 
@@ -93,8 +93,8 @@ def render_cache(
     seen_by = dealt[:count] % len(cameras)
     columns["intrinsics"] = np.array([camera.intrinsics(side) for camera in cameras])[seen_by]
     columns["extrinsics"] = np.array([camera.extrinsics() for camera in cameras])[seen_by]
-    matrices = columns["intrinsics"] @ columns["extrinsics"]
-    columns["keypoint"] = np.array(list(map(transform, columns["eef_position"], matrices)))
+    sights = zip(seen_by, columns["eef_position"], strict=True)
+    columns["keypoint"] = np.array([cameras[n].project(hand, side) for n, hand in sights])
 
     with writing(path) as file:
         file.update(columns)

@@ -1,12 +1,17 @@
 """Settings of the expert, the data sets and the augmentations."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from viewshift.common.plugins import Options, Reference
 from viewshift.common.settings import Many, Name, Settings, UserPath
+from viewshift.geometry.lens import sides
 from viewshift.geometry.ranges import Ranges
+from viewshift.render.settings import FrameSize
+from viewshift.tasks.catalogue import TaskId
+from viewshift.tasks.settings import Tasks
 
 MAX_DEMOS = 20_000
 PAPER_RESOLUTION = 448
@@ -35,14 +40,44 @@ class Dataset(Settings):
     """Demos, dealt out in turn to the poses of the grid `cameras`.
 
     With more than one of `views`, each frame is rendered that often, from random poses of the grid.
-    They are the expert's, or those in one of LIBERO's HDF5 files.
+    They are the expert's, or those in a `file` of LIBERO's, or in a folder of such files.
     """
 
     cameras: Name
     file: UserPath | None = None
+    tasks: Tasks = ()
     demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 50
     views: Annotated[int, Field(ge=1, le=100)] = 1
     validation_demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 5
+
+    @model_validator(mode="after")
+    def _has_a_file_for_each_task(self) -> Self:
+        if self.tasks and not self.file:
+            raise ValueError("`tasks` goes with `file`. The expert does the study's `task`")
+        if len(self.tasks) > 1 and self.file and self.file.is_file():
+            raise ValueError("a file holds one task. For several, name their folder as `file`")
+        return self
+
+    def file_of(self, task: TaskId) -> Path:
+        """Return a task's file. In a folder it has LIBERO's name, and may be under its suite's."""
+        assert self.file
+        if not self.file.is_dir():
+            return self.file
+        folder = self.file / task.suite if (self.file / task.suite).is_dir() else self.file
+        return folder / f"{task.name}_demo.hdf5"
+
+
+class Export(Settings):
+    """The frames of an exported data set."""
+
+    resolution: FrameSize = 256
+    mirrored: bool = True
+
+    @model_validator(mode="after")
+    def _suits_video(self) -> Self:
+        if any(side % 2 for side in sides(self.resolution)):
+            raise ValueError("a video's resolution must be even")
+        return self
 
 
 class Augmentation(Settings):

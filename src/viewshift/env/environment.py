@@ -12,17 +12,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewshift.common.errors import BadValue, ViewshiftError
-from viewshift.common.settings import flattened, unknown, validated
+from viewshift.common.settings import flattened, unknown
 from viewshift.env.inputs import FRAMES
 from viewshift.env.lazy import LazyDict
 from viewshift.env.sensors import Sensors
 from viewshift.env.starts import Start, libero_start
 from viewshift.geometry.camera import Camera
-from viewshift.geometry.pose import Pose
+from viewshift.geometry.lens import Size
+from viewshift.geometry.pose import Mount, Pose
 from viewshift.geometry.workspace import sunken
+from viewshift.geometry.written import written_pose
 from viewshift.render.segments import segment_names
 from viewshift.render.settings import Detail
-from viewshift.sim.simulator import Simulator, Snapshot
+from viewshift.sim.simulator import Simulator, Snapshot, checked_numbers
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.placement import Resets
 from viewshift.tasks.scene import Scene
@@ -30,7 +32,7 @@ from viewshift.tasks.settings import OPEN_AND_WAIT
 
 Observation = dict[str, Any]
 Info = dict[str, Any]
-CameraSpec = Pose | Camera | Mapping[str, float]
+CameraSpec = Pose | Camera | Mapping[str, Any]
 _SEEDS = 2**32
 
 
@@ -59,6 +61,8 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         predicates: The parts of the goal, such as `on akita_black_bowl_1 plate_1`.
         segment_names: What each number in a segmentation stands for.
         max_steps: The step at which `truncated` turns true, or None.
+        absolute_actions: Whether `step` takes the grip's pose in the world frame, as LIBERO does
+            with `use_delta` off: a position in metres, and an axis times an angle in radians.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 20}
@@ -68,7 +72,7 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         physics: Scene,
         source: Path | None = None,
         observations: Sequence[str] = (),
-        resolution: int = 256,
+        resolution: Size = 256,
         detail: Detail = "fast",
         settle_steps: int = 10,
         max_steps: int | None = None,
@@ -80,7 +84,8 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         self.task, self.instruction = description.task, description.task.instruction
         self.predicates = tuple(predicate.text for predicate in description.goal.predicates)
         self.segment_names = segment_names(description)
-        self._camera = self.task.arena.camera
+        self._camera, self._mount = self.task.arena.camera, Mount()
+        self.absolute_actions = False
         self.settle_steps, self.max_steps, self.render_mode = settle_steps, max_steps, render_mode
         self.sensors = Sensors(self.sim, source, resolution, detail, as_libero)
         self._observations = tuple(observations)
@@ -151,7 +156,7 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
             ViewshiftError: The action is not 7 finite numbers, or the simulation has diverged.
         """
         self._require()
-        self._advance(action)
+        self._advance(action, self.absolute_actions)
         self._steps += 1
         info = self._info()
         truncated = self.max_steps is not None and self._steps >= self.max_steps
@@ -167,22 +172,35 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         if not wanted:
             return {}
         state, frame = self.sensors.state(), self.sensors.frame
-        parts = {n: state[n] if n in state else frame(n, self.camera, self._lit) for n in wanted}
+        if "controller_pose" in wanted:
+            state["controller_pose"] = self.sim.controller_pose
+        shown = self._camera, self._mount, self._lit
+        parts = {name: state[name] if name in state else frame(name, *shown) for name in wanted}
         return parts if parts.keys() <= state.keys() else LazyDict(parts)
 
     def move_camera(self, camera: CameraSpec) -> None:
-        """Move the third-person camera. It stays there through resets.
+        """Move the cameras. They stay there through resets.
 
         Args:
-            camera: A `Pose`, or a dict of its fields, for moves away from the task's stock camera.
-                Or a `Camera`, for a place in the world frame.
+            camera: A `Pose`, or a dict as in a grid's `poses`, which sets both cameras. Or a
+                `Camera`, which puts the third-person one at a place in the world frame.
         """
-        if not isinstance(camera, Camera):
-            pose = validated(Pose, camera, "camera")
-            if refusal := sunken(pose, self.task.arena):
-                raise BadValue(refusal)
-            camera = pose.camera(self.task.arena)
-        self._camera = camera.checked()
+        if isinstance(camera, Camera):
+            self._camera = camera.checked()
+            return
+        try:
+            pose = written_pose(camera, self.task.arena)
+        except BadValue as error:
+            raise BadValue(f"camera: {error}") from None
+        if refusal := sunken(pose, self.task.arena):
+            raise BadValue(refusal)
+        self._camera, self._mount = pose.camera(self.task.arena), pose.wrist
+
+    @property
+    def wrist_camera(self) -> Camera:
+        """The wrist camera of the present observation, in the world frame."""
+        self._require()
+        return self.sensors.wrist_camera(self._mount)
 
     @property
     def camera(self) -> Camera:
@@ -215,6 +233,15 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         self._resets = copy.deepcopy(state.resets)
         return self.observe()
 
+    def set_flat_state(self, flat: ArrayLike) -> Observation:
+        """Set time, qpos and qvel as LIBERO's `set_init_state` does, and return the observation."""
+        self._require()
+        nq, nv = self.sim.model.nq, self.sim.model.nv
+        values = checked_numbers(flat, 1 + nq + nv, f"a state of {self.task}")
+        self.sim.set_state(values[0], values[1 : 1 + nq], values[1 + nq :])
+        self._lit = self._next_lit = self.sim.fixtures.lit(self.sim.qpos)
+        return self.observe()
+
     def render(self) -> Any:
         """Return the third-person frame, if `render_mode` is `rgb_array`."""
         return self.observe("image")["image"] if self.render_mode else None
@@ -230,9 +257,9 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         if begun and self._halted:
             raise ViewshiftError(f"the environment can't go on, since {self._halted}. Call reset.")
 
-    def _advance(self, action: ArrayLike) -> None:
+    def _advance(self, action: ArrayLike, absolute: bool = False) -> None:
         try:
-            self.sim.step(action)
+            self.sim.step(action, absolute)
         except BadValue:
             raise
         except ViewshiftError as error:

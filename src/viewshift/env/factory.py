@@ -9,14 +9,15 @@ from pydantic import Field
 from viewshift.common.settings import Many, Settings, validated
 from viewshift.env.environment import CameraSpec, LiberoEnv
 from viewshift.env.inputs import CAMERAS, STATE
-from viewshift.render.settings import Detail
+from viewshift.geometry.lens import Size
+from viewshift.render.settings import Detail, size_within
 from viewshift.tasks.cache import compiled
 from viewshift.tasks.catalogue import STEP_LIMITS, TaskId
 
 
 class _Options(Settings):
     cameras: Many[Literal["agentview", "wrist"]]
-    resolution: Annotated[int, Field(ge=1, le=4096)]
+    resolution: Annotated[Size, size_within(1, 4096)]
     detail: Detail
     depth: bool
     segmentation: bool
@@ -29,7 +30,7 @@ def make(
     task: TaskId | str,
     *,
     cameras: Sequence[str] = ("agentview", "wrist"),
-    resolution: int = 256,
+    resolution: Size = 256,
     detail: str = "fast",
     camera: CameraSpec | None = None,
     depth: bool = False,
@@ -43,9 +44,9 @@ def make(
     Args:
         task: `SUITE/NUMBER`, such as `libero_goal/3`, or `SUITE/NAME`.
         cameras: Those whose frames each observation has: `agentview`, `wrist`, both or `()`.
-        resolution: The side of a frame in pixels, from 1 to 4096.
+        resolution: The side of a frame, or its height and width, in pixels from 1 to 4096.
         detail: `fast` draws with viewshift's own renderer, and `stock` with MuJoCo's OpenGL.
-        camera: Where to move the `agentview` camera, as for `LiberoEnv.move_camera`.
+        camera: Where to move the cameras, as for `LiberoEnv.move_camera`.
         depth: Whether each camera also gives distances along its optical axis, in metres.
         segmentation: Whether each camera also gives indices into `LiberoEnv.segment_names`.
         settle_steps: How many steps a reset waits with the gripper open. LIBERO starts its objects

@@ -18,7 +18,7 @@ CAMERAS = {"agentview": "", "wrist": "wrist_"}
 FRAMES = tuple(p + kind for p in CAMERAS.values() for kind in ("image", "depth", "segmentation"))
 
 NEEDS: dict[str, Need] = {
-    **dict.fromkeys((*STATE, "instruction"), "nothing"),
+    **dict.fromkeys((*STATE, "controller_pose", "instruction"), "nothing"),
     "image": "image",
     "wrist_image": "image",
     "camera_matrix": "calibration",

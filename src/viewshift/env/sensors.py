@@ -14,6 +14,8 @@ from viewshift.common.settings import unknown
 from viewshift.env.inputs import FRAMES, STATE
 from viewshift.env.lazy import Unread
 from viewshift.geometry.camera import Camera
+from viewshift.geometry.lens import Size, sides
+from viewshift.geometry.pose import Mount
 from viewshift.render.choice import open_renderer
 from viewshift.render.renderer import Renderer
 from viewshift.render.segments import segment_names
@@ -40,21 +42,21 @@ class Sensors:
     """Reads a simulator at LIBERO's instant, up to 4 ms before a step's end, or at the end."""
 
     def __init__(
-        self, sim: Simulator, source: Path | None, resolution: int, detail: Detail, as_libero: bool
+        self, sim: Simulator, source: Path | None, size: Size, detail: Detail, as_libero: bool
     ) -> None:
         self._sim, self._source, self._as_libero = sim, source, as_libero
-        self.resolution, self._detail = resolution, detail
+        self.size, self._detail = sides(size), detail
         self._hand, self._lock = Hand(sim.scene.model), threading.Lock()
 
     @cached_property
     def renderer(self) -> Renderer:
         """Return what draws the frames. It is opened on first use."""
         assert self._source
-        return open_renderer(self._source, self._sim.scene, self.resolution, self._detail)
+        return open_renderer(self._source, self._sim.scene, self.size, self._detail)
 
     def space(self, name: str) -> spaces.Box:
         """Return the values that a reading or a frame can take."""
-        size = self.resolution, self.resolution
+        size = self.size
         if name in STATE:
             length, bound = _BOUNDS[name]
             return spaces.Box(-bound, bound, (length,), np.float64)
@@ -83,13 +85,20 @@ class Sensors:
             "joint_velocities": qvel[:ARM],
         }
 
-    def frame(self, name: str, camera: Camera, lit_before: tuple[bool, ...]) -> Unread:
+    def frame(
+        self, name: str, camera: Camera, mount: Mount, lit_before: tuple[bool, ...]
+    ) -> Unread:
         """Return one of FRAMES as it is now. LIBERO shows the burners as they were a step ago."""
         if name not in FRAMES:
-            raise BadValue(unknown("observation", name, STATE + FRAMES))
-        sim = self._sim
-        qpos, lit = (sim.seen.qpos.copy(), lit_before) if self._as_libero else (sim.qpos, None)
-        return Unread(partial(self._draw, name, WorldState(qpos, sim.fixtures.poses, lit), camera))
+            raise BadValue(unknown("observation", name, (*STATE, "controller_pose", *FRAMES)))
+        lit = lit_before if self._as_libero else None
+        world = WorldState(self._shown_qpos(), self._sim.fixtures.poses, lit)
+        return Unread(partial(self._draw, name, world, camera, mount))
+
+    def wrist_camera(self, mount: Mount) -> Camera:
+        """Return the camera of the wrist's present frames."""
+        with self._lock:
+            return self._hand.camera(self._shown_qpos(), mount)
 
     def close(self) -> None:
         """Free the renderer. A frame that is read later opens it again."""
@@ -98,10 +107,13 @@ class Sensors:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave out the renderer. A copy opens its own."""
-        return Sensors, (self._sim, self._source, self.resolution, self._detail, self._as_libero)
+        return Sensors, (self._sim, self._source, self.size, self._detail, self._as_libero)
 
-    def _draw(self, name: str, world: WorldState, camera: Camera) -> Any:
+    def _shown_qpos(self) -> FloatArray:
+        return self._sim.seen.qpos.copy() if self._as_libero else self._sim.qpos
+
+    def _draw(self, name: str, world: WorldState, camera: Camera, mount: Mount) -> Any:
         with self._lock:
-            camera = self._hand.camera(world.qpos) if name.startswith("wrist") else camera
+            camera = self._hand.camera(world.qpos, mount) if name.startswith("wrist") else camera
             kind = name.removeprefix("wrist_").replace("image", "render")
             return getattr(self.renderer, kind)(world, camera)

@@ -1,6 +1,7 @@
 """Evaluate a policy at camera poses."""
 
 import sys
+import time
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -23,14 +24,16 @@ from viewshift.evaluate.episode import run_episode
 from viewshift.evaluate.grips import grip_band
 from viewshift.evaluate.journal import Journal
 from viewshift.evaluate.plans import Plan
-from viewshift.evaluate.records import Episode, write_episodes
+from viewshift.evaluate.records import Episode, Score, read_episodes, write_episodes
 from viewshift.evaluate.sensors import Sensors, sensors
 from viewshift.evaluate.settings import Trial
 from viewshift.geometry.pose import Pose
-from viewshift.render.settings import Render
+from viewshift.render.settings import Look
 from viewshift.tasks.scene import Scene
 
 _RECONNECTIONS = 3
+Watch = Callable[[Episode, float | None], None]
+"""Is told of each episode, with its seconds if it was run just now."""
 
 
 class Runner(Protocol):
@@ -42,8 +45,11 @@ class Runner(Protocol):
     observes_as_libero: bool
     grasps_as_expert: bool
 
-    def reset(self, start_id: str) -> None:
-        """Forget the last episode."""
+    def reset(self, start_id: str, start_number: int) -> None:
+        """Forget the last episode. The number is that of a stored start, or else the episode's."""
+
+    def finish(self, score: Score) -> None:
+        """End an episode."""
 
     def act(self, sensors: Sensors) -> Plan:
         """Return what to do next."""
@@ -58,7 +64,7 @@ class Evaluator:
         self.env = LiberoEnv(
             Scene.load(physics),
             source,
-            **(trial.render or Render()).model_dump(),
+            **(trial.render or Look()).model_dump(),
             settle_steps=trial.layout.settle_steps,
             as_libero=policy.observes_as_libero,
         )
@@ -70,30 +76,47 @@ class Evaluator:
         provenance: Json,
         earlier: Sequence[Path] = (),
         check: Callable[[], dict[str, str]] = dict,
+        plain: Path | None = None,
+        watch: Watch | None = None,
     ) -> list[Episode]:
         """Write all episodes at `poses`. Those of `earlier` recordings or tries are not run again.
 
         `check` is called after each episode, and raises if the policy's files have changed.
-        It returns the checksums of any more that the policy has loaded.
+        It returns the checksums of any more that the policy has loaded. A control has the same
+        episodes as its `plain` recording if the policy does not take the withheld input.
         """
         renderer = self.env.sensors.renderer.name if self._looks else None
         series = _series(provenance, renderer)
         journal = Journal(path, series, earlier)
+        if idle := bool(plain) and self._trial.withheld not in self._policy.inputs:
+            assert plain
+            journal.episodes = {(e.cell, e.number): e for e in read_episodes(plain)[0]}
         wanted = [(pose, number) for pose in poses for number in range(self._trial.episodes)]
         todo = [(pose, n) for pose, n in wanted if (pose.name, n) not in journal.episodes]
-        if len(todo) < len(wanted):
+        kept = [journal.episodes[p.name, n] for p, n in wanted if (p.name, n) in journal.episodes]
+        if kept and not idle:
             print(f"resuming with {len(todo)} of {len(wanted)} episodes left", file=sys.stderr)
-        for done, (pose, number) in enumerate(progress(todo, f"episodes of {path}")):
+        for episode in kept if watch else ():
+            watch(episode, None)  # type: ignore[misc]
+
+        def rate() -> str:
+            return f"{sum(e.score.outcome == 'place' for e in kept)} of {len(kept)} succeeded"
+
+        for pose, number in todo if watch else progress(todo, f"episodes of {path}", status=rate):
+            began_s = time.monotonic()
             try:
                 episode = self._run_through_restarts(pose, number)
                 imports = check()
             except BaseException as error:
                 error.add_note(
                     f"This was episode {number} of the cell {pose.name}, in {path}. The "
-                    f"{len(wanted) - len(todo) + done} finished of {len(wanted)} are kept."
+                    f"{len(kept)} finished of {len(wanted)} are kept."
                 )
                 raise
             journal.add(episode, imports)
+            kept.append(episode)
+            if watch:
+                watch(episode, time.monotonic() - began_s)
         episodes = [journal.episodes[pose.name, number] for pose, number in wanted]
         sim = self.env.sim
         about = {
@@ -103,6 +126,7 @@ class Evaluator:
             "predicates": self.env.predicates,
             "band": grip_band(sim),
             "grasp_m": expert_grasp_m(sim.description) if self._policy.grasps_as_expert else None,
+            "idle": idle,
             "series": series,
             "provenance": provenance,
         }
@@ -123,25 +147,29 @@ class Evaluator:
         """Run an episode. Its start depends on the source of starts, `pose` and `number` alone."""
         trial, policy, upset = self._trial, self._policy, self._trial.disturbance
         rng = stream(trial.starts, pose.name, number)
-        start, camera = self._start(pose, number, rng), pose.camera(self.env.task.arena)
-        senses = sensors(self.env, miscalibrated(camera, upset, rng))
+        (start_number, start), camera = (
+            self._start(pose, number, rng),
+            pose.camera(self.env.task.arena),
+        )
+        senses = sensors(self.env, miscalibrated(camera, upset, rng), trial.withheld)
         env: gymnasium.Env[Any, Any] = self.env
         if upset.nudge_m:
             env = Nudge(env, upset.nudge_m, rng)
-        env.reset(options={"start": start, "camera": camera})
-        policy.reset(start.id)
+        env.reset(options={"start": start, "camera": pose})
+        policy.reset(start.id, start_number)
         score, trace = run_episode(env, partial(policy.act, senses), trial.rollout)
+        policy.finish(score)
         return Episode(pose.name, number, start.id, score, trace)
 
-    def _start(self, pose: Pose, number: int, rng: np.random.Generator) -> Start:
+    def _start(self, pose: Pose, number: int, rng: np.random.Generator) -> tuple[int, Start]:
         """Draw a start, or take one of LIBERO's. Those of a moved camera begin anywhere."""
         if self._trial.starts != "libero":
-            return draw_start(self.env.sim, self._trial.layout, rng)
+            return number, draw_start(self.env.sim, self._trial.layout, rng)
         count, first = len(self._stored_starts), self._trial.first_start
         if first is None:
             anywhere = int(stream("stored starts", pose.name).integers(count))
             first = 0 if pose.name == "stock" else anywhere
-        return self._stored_starts[(first + number) % count]
+        return (first + number) % count, self._stored_starts[(first + number) % count]
 
     @cached_property
     def _stored_starts(self) -> list[Start]:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import EPISODES
+from viewshift.common.settings import csv_text
 from viewshift.common.store import Json, lineage, replacing, sha256
 from viewshift.evaluate.failures import UNFINISHED, Band, failure, grasp_error_m
 from viewshift.evaluate.records import Episode, read_episodes
 from viewshift.evaluate.settings import FailureRules
 from viewshift.geometry.grid import Grid
 from viewshift.geometry.orbit import regions
-from viewshift.geometry.pose import Pose
+from viewshift.geometry.pose import COLUMNS, Pose
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.plus import cells_on, plus_cameras
 
@@ -25,11 +26,15 @@ def collect(
     recordings: Sequence[Path],
     labels: Json,
     grid: Grid,
+    names: dict[str, str],
     trained_at: Sequence[Pose],
     rules: FailureRules,
     provenance: Json,
 ) -> None:
-    """Write a row an episode, task by task, in the grid's order. Each row starts with `labels`."""
+    """Write a row an episode, task by task, in the grid's order. Each row starts with `labels`.
+
+    `names` are the user's for some cells.
+    """
     results: dict[TaskId, _Results] = {}
     policy, renderers, rollouts = None, set(), {}
     for recording in recordings:
@@ -48,11 +53,14 @@ def collect(
     assert policy
     labels = labels | {"needs": policy["about"]["needs"]}
     rows = [labels | row for t in results for row in _rows(t, results[t], grid, trained_at)]
+    if names:
+        rows = [row | {"label": csv_text(names.get(row["cell"], ""))} for row in rows]
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
     summary = {"policy": policy, "renderers": sorted(filter(None, renderers))}
+    summary |= {"idle": True} if about.get("idle") else {}
     made = [
         {"kind": "rollouts", "sha256": sha256(f), "provenance": p} for f, p in rollouts.values()
     ]
@@ -80,6 +88,8 @@ def _rows(
 ) -> Iterator[Json]:
     cells = cells_on(grid, task)
     ids = {pose.name: n for n, pose in plus_cameras(task).items()} if grid.libero_plus else {}
+    given = {name for pose in cells.values() for name in pose.columns()}
+    used = [name for name in COLUMNS if name in given]
     where = regions(list(cells.values()), trained_at, task.arena)
     for (cell, pose), region in zip(cells.items(), where, strict=True):
         position = pose.camera(task.arena).position.round(6) + 0.0
@@ -93,7 +103,8 @@ def _rows(
                 "episode": number,
                 "starts": grid.starts,
                 "start_id": start_id,
-                **pose.model_dump(),
+                **dict.fromkeys(used),
+                **pose.columns(),
                 **dict(zip(("cam_x", "cam_y", "cam_z"), position.tolist(), strict=True)),
                 **grid.disturbance.model_dump(),
                 "region": region,

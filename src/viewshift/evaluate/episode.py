@@ -9,7 +9,7 @@ import numpy as np
 from viewshift.common.arrays import FloatArray
 from viewshift.env.environment import Info, LiberoEnv, Observation
 from viewshift.env.servo import FollowTargets
-from viewshift.evaluate.plans import Chunk, Plan
+from viewshift.evaluate.plans import Actions, Chunk, Plan
 from viewshift.evaluate.records import Outcome, Score, Trace
 from viewshift.evaluate.settings import Rollout
 from viewshift.sim.simulator import METRES_PER_UNIT
@@ -23,7 +23,8 @@ class _Recorder(gymnasium.Wrapper[Observation, FloatArray, Observation, Any]):
     def __init__(self, env: gymnasium.Env[Any, Any], rollout: Rollout) -> None:
         super().__init__(env)
         assert isinstance(env.unwrapped, LiberoEnv)
-        self.sim = sim = env.unwrapped.sim
+        self.base = env.unwrapped
+        self.sim = sim = self.base.sim
         self._carried, self._rollout = sim.description.goal.carried, rollout
         self._lifted_height = self._object_position()[2] + rollout.lift_m
         self.aim = sim.eef_position
@@ -70,6 +71,7 @@ def run_episode(
         plan = query()
         query_steps.append(len(recorder.rows) - 1)
         servoed = isinstance(plan, Chunk)
+        recorder.base.absolute_actions = absolute = isinstance(plan, Actions) and plan.absolute
         rows = np.c_[plan.targets, plan.close] if isinstance(plan, Chunk) else plan.actions
         targets.append(list(rows[:, :3]) if servoed else [])
         for row in rows:
@@ -77,7 +79,8 @@ def run_episode(
                 recorder.aim = row[:3]
                 follower.step(row)
             else:
-                recorder.aim = sim.eef_position + METRES_PER_UNIT * row[:3].clip(-1, 1)
+                moved = sim.eef_position + METRES_PER_UNIT * row[:3].clip(-1, 1)
+                recorder.aim = row[:3] if absolute else moved
                 targets[-1].append(recorder.aim)
                 recorder.step(row)
             if recorder.over:

@@ -18,6 +18,8 @@ class Actions:
     """(n, 7) of LIBERO's actions, one a control step."""
 
     actions: FloatArray
+    absolute: bool = False
+    """Whether they give the grip's pose, and not a move."""
 
 
 Plan = Chunk | Actions

@@ -9,8 +9,9 @@ import onnxruntime
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.formats import POLICY
 from viewshift.evaluate.plans import Chunk
+from viewshift.evaluate.records import Score
 from viewshift.evaluate.sensors import Sensors
-from viewshift.render.settings import Render
+from viewshift.render.settings import Look
 
 
 class GraphPolicy:
@@ -18,7 +19,7 @@ class GraphPolicy:
 
     observes_as_libero = False
 
-    def __init__(self, path: Path, render: Render | None) -> None:
+    def __init__(self, path: Path, render: Look | None) -> None:
         self._path = path
         manifest = POLICY.check(path)
         self.identity = {key: manifest[key] for key in ("sha256", "about")}
@@ -40,10 +41,13 @@ class GraphPolicy:
         self.inputs = [name for name in self._shapes if name != "memory"]
         self.reset()
 
-    def reset(self, start_id: str = "") -> None:
+    def reset(self, start_id: str = "", start_number: int = 0) -> None:
         """Forget the last episode."""
         shape = self._shapes.get("memory")
         self._memory = {"memory": np.zeros(shape, np.float32)} if shape else {}
+
+    def finish(self, score: Score) -> None:
+        """Do nothing."""
 
     def act(self, sensors: Sensors) -> Chunk:
         """Return the policy's next targets."""

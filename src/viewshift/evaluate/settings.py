@@ -1,7 +1,7 @@
 """Settings of an episode and of its scoring."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -9,10 +9,12 @@ from viewshift.common.plugins import Options, Reference
 from viewshift.common.settings import Many, Name, Settings, UserPath
 from viewshift.env.settings import Layout, Servo
 from viewshift.geometry.grid import Disturbance, Starts
-from viewshift.render.settings import Render, Resolution
+from viewshift.render.settings import FrameSize, Look, Resolution
 from viewshift.tasks.catalogue import TaskId
 
 Distance = Annotated[float, Field(gt=0, le=0.5)]
+Withheld = Literal["image", "wrist_image", "instruction"]
+"""An input that a control row does not get as it is."""
 StepLimit = Annotated[int, Field(ge=1, le=10_000)]
 
 
@@ -41,7 +43,8 @@ class Trial(Settings):
     disturbance: Disturbance = Disturbance()
     layout: Layout = Layout()
     rollout: Rollout = Rollout()
-    render: Render | None = None
+    render: Look | None = None
+    withheld: Withheld | None = None
 
 
 def _address(given: str) -> str:
@@ -64,18 +67,27 @@ class Resources(Settings):
     runtime: Count | None = None
 
 
+_FOREIGN = {
+    "class": {"api_key_variable", "image_size", "observation_params", "protocol", "timeout_s"},
+    "protocol: openpi": {"options", "observation_params"},
+    "protocol: vla-eval": {"options", "image_size", "replan_steps"},
+}
+
+
 class External(Settings):
     """A policy of the user's: a Python `class`, or a `server`."""
 
     class_: Annotated[Reference | None, Field(alias="class")] = None
     server: Address | None = None
+    protocol: Literal["openpi", "vla-eval"] = "openpi"
+    observation_params: Options = {}
     timeout_s: Annotated[float, Field(gt=0)] = 120
     api_key_variable: str | None = None
     checkpoint: UserPath | None = None
     options: Options = {}
     unwatched: Many[str] = ()
     version: Annotated[str | None, BeforeValidator(lambda v: v if v is None else str(v))] = None
-    resolution: Resolution | None = None
+    resolution: FrameSize | None = None
     image_size: Resolution = 224
     replan_steps: Count | None = None
     trained_at: Name | None = None
@@ -87,11 +99,10 @@ class External(Settings):
     def _one_kind(self) -> Self:
         if bool(self.class_) == bool(self.server):
             raise ValueError("give either `class` or `server`")
-        foreign = {"options"} if self.server else {"image_size", "timeout_s", "api_key_variable"}
-        if given := foreign & self.model_fields_set:
-            raise ValueError(
-                f"`{min(given)}` does not go with `{'server' if self.server else 'class'}`"
-            )
+        kind = f"protocol: {self.protocol}" if self.server else "class"
+        if given := _FOREIGN[kind] & self.model_fields_set:
+            other = "server" if self.server and "options" in given else kind
+            raise ValueError(f"`{min(given)}` does not go with `{other}`")
         if self.server and not (self.version or self.checkpoint):
             raise ValueError(
                 "a server needs a `version` or a `checkpoint`, which tells when its model changes"

@@ -1,4 +1,4 @@
-"""A pinhole camera with a square image, and projection through it."""
+"""A camera, and projection through it."""
 
 from dataclasses import dataclass
 
@@ -6,23 +6,26 @@ import numpy as np
 
 from viewshift.common.arrays import FloatArray, read_only
 from viewshift.common.errors import BadValue
+from viewshift.geometry.lens import Lens, Size, sides
 
 _FARTHEST_M = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class Camera:
-    """A pinhole camera in the world frame.
+    """A camera in the world frame.
 
     Attributes:
         position: (3,) in metres.
         axes: A (3, 3) rotation, whose columns are the camera's right, up and backward axes.
         fovy_deg: The field of view, from the frame's top to its bottom.
+        lens: A calibration, which takes the place of `fovy_deg`.
     """
 
     position: FloatArray
     axes: FloatArray
     fovy_deg: float = 45.0
+    lens: Lens | None = None
 
     def __post_init__(self) -> None:
         # Cameras are shared, the stock ones by all environments of a process.
@@ -41,22 +44,38 @@ class Camera:
             raise BadValue(f"a camera's axes must be a (3, 3) rotation, and are {axes.tolist()}")
         if not 1 <= self.fovy_deg < 180:
             raise BadValue(f"fovy_deg must be from 1 to below 180, and is {self.fovy_deg}")
+        if not isinstance(self.lens, Lens | None):
+            raise BadValue(f"a camera's lens must be a viewshift.Lens, and is {self.lens!r:.100}")
         return self
 
-    def intrinsics(self, resolution: int) -> FloatArray:
-        """Return the (3, 3) OpenCV matrix: pixel centres lie on whole numbers."""
-        focal = resolution / 2 / np.tan(np.radians(self.fovy_deg) / 2)
-        centre = (resolution - 1) / 2
-        return np.array([[focal, 0, centre], [0, focal, centre], [0, 0, 1]])
+    def intrinsics(self, size: Size) -> FloatArray:
+        """Return OpenCV's (3, 3) matrix for a side, or a height and a width, in pixels."""
+        if self.lens:
+            return self.lens.intrinsics(size)
+        height, width = sides(size)
+        focal = height / 2 / np.tan(np.radians(self.fovy_deg) / 2)
+        return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
+
+    @property
+    def distortion(self) -> FloatArray:
+        """Return OpenCV's k1, k2, p1, p2 and k3."""
+        return self.lens.distortion if self.lens else np.zeros(5)
 
     def extrinsics(self) -> FloatArray:
         """Return the (3, 4) map from the world to OpenCV's frame: x right, y down, z forward."""
         rotation = (self.axes * [1, -1, -1]).T
         return np.column_stack([rotation, -rotation @ self.position])
 
-    def matrix(self, resolution: int) -> FloatArray:
-        """Return the (3, 4) map from world points to homogeneous pixels."""
-        return self.intrinsics(resolution) @ self.extrinsics()
+    def matrix(self, size: Size) -> FloatArray:
+        """Return the (3, 4) map from world points to homogeneous pixels, before any distortion."""
+        return self.intrinsics(size) @ self.extrinsics()
+
+    def project(self, points: FloatArray, size: Size) -> FloatArray:
+        """Return the (..., 2) pixels (u right, v down) at which (..., 3) world points are drawn."""
+        if not self.lens:
+            return transform(points, self.matrix(size))
+        bent = self.lens.bent(transform(points, self.extrinsics()))
+        return transform(bent, self.intrinsics(size))
 
 
 def look_at(position: FloatArray, target: FloatArray) -> Camera:

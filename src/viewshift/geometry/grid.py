@@ -11,7 +11,7 @@ from typing_extensions import Self
 
 from viewshift.common.seeds import stream
 from viewshift.common.settings import Many, Settings
-from viewshift.geometry.pose import Pose
+from viewshift.geometry.pose import COLUMNS, Pose
 from viewshift.geometry.ranges import Ranges, draw_parameters
 
 MAX_CELLS = 5000
@@ -47,7 +47,7 @@ class Sample(Settings):
     def poses(self) -> list[Pose]:
         """Return the poses. A larger count keeps those of a smaller one."""
         rng = stream("poses", self.seed)
-        return [Pose(**draw_parameters(self.ranges, rng)) for _ in range(self.count)]
+        return [Pose.model_validate(draw_parameters(self.ranges, rng)) for _ in range(self.count)]
 
 
 class Disturbance(Settings):
@@ -106,6 +106,6 @@ class Grid(Settings):
 
 
 def _product(axes: Axes) -> list[Pose]:
-    keys = sorted(axes, key=[*Pose.model_fields, *axes].index)
+    keys = sorted(axes, key=[*COLUMNS, *axes].index)
     combinations = itertools.product(*(axes[key] for key in keys)) if keys else []
     return [Pose.model_validate(dict(zip(keys, values, strict=True))) for values in combinations]

@@ -7,11 +7,13 @@ import numpy as np
 
 from viewshift.common.arrays import FloatArray
 from viewshift.geometry.arena import Arena
-from viewshift.geometry.pose import Pose
+from viewshift.geometry.pose import COLUMNS, Pose
 
 Region = Literal["seen", "between", "outside"]
 # Cameras this close are one, typed to a different number of decimals.
 _SAME_M, _SAME_DEG = 0.001, 0.1
+_OTHERS = [name for name in COLUMNS if name not in (*Pose.moves(), "on_base")]
+_STOCK = {"fovy_deg": Pose().fovy_deg, "wrist_fovy_deg": Pose().wrist.fovy_deg}
 
 
 class Orbit(NamedTuple):
@@ -30,7 +32,7 @@ class Orbit(NamedTuple):
 
 def orbit(pose: Pose, arena: Arena) -> Orbit:
     """Return a pose's orbit: as written if it has no other moves, else to 0.1° and 0.1 mm."""
-    if pose.model_dump(exclude_defaults=True).keys() <= set(Orbit._fields):
+    if not pose.changes().keys() & {*Pose.moves(), "on_base"} - set(Orbit._fields):
         return Orbit(*(getattr(pose, name) for name in Orbit._fields))
     camera = pose.camera(arena)
     x, y, z = camera.axes[:, 2] @ arena.camera.axes
@@ -43,16 +45,21 @@ def orbit(pose: Pose, arena: Arena) -> Orbit:
 
 
 def coordinates(pose: Pose, arena: Arena) -> FloatArray:
-    """Return θ, θ cos φ, θ sin φ, roll, dx, dy and dz. They are the same for the same camera."""
+    """Return θ, θ cos φ, θ sin φ, roll, dx, dy and dz, and the lens's and the wrist's numbers.
+
+    They are the same for the same cameras.
+    """
     theta, phi, dx, dy, dz, roll = orbit(pose, arena)
     sideways, upwards = theta * np.cos(np.radians(phi)), theta * np.sin(np.radians(phi))
-    return np.array([theta, sideways, upwards, (roll + 180) % 360 - 180, dx, dy, dz])
+    changes = _STOCK | pose.changes()
+    others = (changes.get(name, 0) for name in _OTHERS)
+    return np.array([theta, sideways, upwards, (roll + 180) % 360 - 180, dx, dy, dz, *others])
 
 
 def regions(poses: Sequence[Pose], trained_at: Sequence[Pose], arena: Arena) -> list[Region]:
     """Say where each camera lies: at a training camera, within their ranges, or beyond."""
     trained = np.array([coordinates(pose, arena) for pose in trained_at])
-    slack = np.repeat([_SAME_DEG, _SAME_M], [4, 3])
+    slack = np.repeat([_SAME_DEG, _SAME_M], [4, 3 + len(_OTHERS)])
 
     def region(values: FloatArray) -> Region:
         if (np.abs(trained - values) < slack).all(axis=1).any():

@@ -31,9 +31,12 @@ def share_in_view(camera: Camera, arena: Arena) -> float:
     beyond = (walls[:, :2] @ sight[:2] / (walls[:, 2] - walls[:, :2] @ centre[:2])).max()
     if sight[2] <= 0 or beyond > 1 and centre[2] + sight[2] / beyond < _WALL_HEIGHT_M:
         return 0.0
-    local = (points - camera.position) @ camera.axes
-    half_widths = -local[:, 2] * np.tan(np.radians(camera.fovy_deg) / 2)
-    return float((np.abs(local[:, :2]).max(axis=1) < half_widths).mean())
+    size = np.array([camera.lens.width, camera.lens.height] if camera.lens else [1, 1])
+    local = (points - camera.position) @ camera.axes * [1, -1, -1]
+    # Homogeneous pixels from the frame's middle, so that a point behind the camera is outside.
+    pixels = local @ camera.intrinsics((size[1], size[0])).T
+    offsets = pixels[:, :2] - pixels[:, 2:] * (size - 1) / 2
+    return float((np.abs(offsets) < pixels[:, 2:] * size / 2).all(axis=1).mean())
 
 
 def sunken(pose: Pose, arena: Arena) -> str | None:

@@ -43,6 +43,7 @@ _SAY = {"BadValue": 0, "print": 0, "progress": 1, "ValueError": 0, "ViewshiftErr
 """What only tells the user something, and how many of its arguments count all the same."""
 
 PACKAGES = {
+    "av": ["av"],
     "cv2": ["opencv-python"],
     "libero": ["hf-libero", "robosuite"],
     "matplotlib": ["matplotlib"],
@@ -54,6 +55,7 @@ PACKAGES = {
     "open_clip": ["open-clip-torch"],
     "PIL": ["pillow"],
     "pandas": ["pandas"],
+    "pyarrow": ["pyarrow"],
     "pylatexenc": ["pylatexenc"],
     "scipy": ["scipy"],
     "timm": ["timm"],

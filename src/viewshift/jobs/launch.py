@@ -33,8 +33,11 @@ _SHOWN = ".csv", ".html", ".pdf", ".png", ".tex", ".webm"
 """Outputs for people. No job may ever read one, so the ledger itself checks their checksums."""
 
 
-def carry_out(order: Json) -> None:
-    """Make the order's outputs, and note in their manifest which job they are of."""
+def carry_out(order: Json, offered: Json | None = None) -> None:
+    """Make the order's outputs, and note in their manifest which job they are of.
+
+    The script gets those of the `offered` arguments that it asks for.
+    """
     results, outputs, task, bulky = order["slot"]
     slot = Slot(Path(results), {name: Path(path) for name, path in outputs.items()}, task, bulky)
     manifests = [_ordered_input(Path(path), key) for path, key, _ in order["inputs"]]
@@ -50,7 +53,7 @@ def carry_out(order: Json) -> None:
             "machine": platform.machine(),
         }
         slot.clear()
-        imports = _run(order, slot, provenance, manifests)
+        imports = _run(order, slot, provenance, manifests, offered or {})
         if not manifest_path(slot.path).exists():
             Format(slot.path.suffix[1:], 1).seal(slot.path, {}, provenance)
     inputs = zip(manifests, order["inputs"], strict=True)
@@ -84,7 +87,9 @@ def _reuse(slot: Slot, basis: str) -> Version | None:
     return None
 
 
-def _run(order: Json, slot: Slot, provenance: Json, manifests: list[Json]) -> dict[str, str]:
+def _run(
+    order: Json, slot: Slot, provenance: Json, manifests: list[Json], offered: Json
+) -> dict[str, str]:
     """Call the script's `main`. Return the checksums of the user's modules that it loaded."""
     script, recipe = Path(order["script"]), order["recipe"]
     files, code = order["sources"]
@@ -95,7 +100,7 @@ def _run(order: Json, slot: Slot, provenance: Json, manifests: list[Json]) -> di
     for version in slot.versions():
         _forget_bytecode(map(Path, version.job.get("imports", ())))
     sys.argv = [str(script)]
-    sys.path.append(str(script.parent))
+    sys.path += {str(script.parent)} - set(sys.path)
     main = runpy.run_path(str(script))["main"]
     edited = installation(script) != order["installation"]
     if edited and fingerprint(script)["code"] != recipe["code"]:
@@ -107,7 +112,7 @@ def _run(order: Json, slot: Slot, provenance: Json, manifests: list[Json]) -> di
         return imports.so_far()
 
     earlier = [] if order["afresh"] else [v for v in slot.versions() if v.is_fresh]
-    offered = {
+    offered = offered | {
         "provenance": provenance | {"lineage": lineage(manifests)},
         "unchanged": unchanged,
         "earlier": [version.folder / slot.path.name for version in earlier],

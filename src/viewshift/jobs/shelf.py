@@ -13,7 +13,15 @@ from functools import cached_property
 from pathlib import Path
 
 from viewshift.common.errors import ViewshiftError
-from viewshift.common.store import Json, checksum_of, intact, manifest_path, read_manifest, sha256
+from viewshift.common.store import (
+    Json,
+    checksum_of,
+    intact,
+    manifest_path,
+    read_manifest,
+    remove,
+    sha256,
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ class Slot:
         else:
             self._put_away(self.path.parent)
         for leftover in manifest_path(self.path), *self.outputs.values():
-            leftover.unlink(missing_ok=True)
+            remove(leftover)
 
     def forget(self, job: Json) -> None:
         """Delete an earlier version of the very same `job`, which a new one has replaced."""
@@ -124,7 +132,9 @@ class Slot:
         target.mkdir(parents=True, exist_ok=True)
         (target / manifest).unlink(missing_ok=True)
         for name in [*(path.name for path in self.outputs.values()), manifest]:
-            with suppress(FileNotFoundError):
+            if (source / name).exists():
+                # A folder would move into one of the same name, and not replace it.
+                remove(target / name)
                 shutil.move(source / name, target / name)
         if source != self.path.parent:
             with suppress(OSError):

@@ -12,6 +12,9 @@ from viewshift.common.store import Json, sha256
 from viewshift.jobs.code import SOURCE_ROOT, user_files, user_fingerprint
 from viewshift.jobs.digests import digest
 
+# A process may run several jobs, and what the user's code loads in the first counts for all.
+_LOADED_BEFORE = frozenset(sys.modules)
+
 
 @dataclass(frozen=True, eq=False)
 class Sources:
@@ -57,7 +60,7 @@ class Imports:
             f for reference in references for f in (module_of(reference)[0], Path.cwd())
         }
         self._seen = {file.absolute() for ref in references for file in user_files(ref)}
-        self._modules = set(sys.modules)
+        self._modules = set(_LOADED_BEFORE)
         self._checksums: dict[str, str] = {}
 
     def so_far(self) -> dict[str, str]:

@@ -5,6 +5,7 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -89,6 +90,7 @@ def _optimise(
         trainer.run(batches),
         f"training {weights.parent.parent.name}/{weights.parent.name}",
         training.steps - trainer.step,
+        partial(_losses, trainer, kept["losses"], curve),
     ):
         kept["losses"][trainer.step - 1] = loss
         if trainer.step in checkpoints or trainer.step % every == 0:
@@ -104,6 +106,12 @@ def _optimise(
             save_tensors(resume_path(weights), tensors.RESUME, state, {"curve": curve}, provenance)
             saved_at = time.monotonic()
     return kept, curve
+
+
+def _losses(trainer: Trainer, losses: torch.Tensor, curve: list[Json]) -> str:
+    """Return the mean loss of the last steps, and the latest on the validation demos."""
+    validation = f", validation loss {curve[-1]['validation_loss']:.3g}" if curve else ""
+    return f"loss {losses[: trainer.step][-10:].mean().item():.3g}{validation}"
 
 
 def _initial_policy(inputs: Inputs, cache: Cache, network: Network, seed: int) -> Policy:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from viewshift.common.store import Json
 from viewshift.env.settings import Layout
 from viewshift.evaluate.settings import Rollout, Trial
+from viewshift.geometry.lens import sides
 from viewshift.report.comparison import Comparison
 from viewshift.report.text import PRINTABLE
 from viewshift.report.wording import listed
@@ -37,6 +38,10 @@ def caption(comparison: Comparison, default: str) -> str:
     facts += _sentences(comparison, dict.fromkeys(table.rows, {_limits(comparison)}))
     if len({name for m in comparison.manifests.values() for name in _renderers(m)}) > 1:
         facts += ["The renderers differ.", *_by_row(comparison, _rendering)]
+    withheld = {_trial(manifest).withheld for manifest in comparison.manifests.values()}
+    facts += ["A blanked image is black."] * bool(withheld & {"image", "wrist_image"})
+    facts += ["The other instruction is the next one in the suite."] * ("instruction" in withheld)
+    facts += ["An input that a policy does not take has no control."] * bool(comparison.idle)
     return " ".join(facts + ["Controls stand apart, at the bottom."] * bool(table.controls))
 
 
@@ -93,7 +98,9 @@ def _render(manifest: Json) -> Json | None:
 
 def _frames(manifest: Json) -> str | None:
     if render := _render(manifest):
-        return f"{render['resolution']} px, drawn by {_DRAWN_BY[render['detail']]}"
+        height, width = sides(render["resolution"])
+        size = height if height == width else f"{width} × {height}"
+        return f"{size} px, drawn by {_DRAWN_BY[render['detail']]}"
     return None
 
 
@@ -151,7 +158,8 @@ def _grid(comparison: Comparison, grid: str) -> str:
     if upset.calibration_error_m or upset.calibration_error_deg:
         errors = f"{100 * upset.calibration_error_m:g} cm and {upset.calibration_error_deg:g}°"
         facts.append(f"calibration off by {errors}")
-    return f"Grid {grid}: {', '.join(facts)}."
+    label = f" ({comparison.grid_labels[grid]})" if grid in comparison.grid_labels else ""
+    return f"Grid {grid}{label}: {', '.join(facts)}."
 
 
 def _limits(comparison: Comparison) -> str:

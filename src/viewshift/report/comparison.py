@@ -11,17 +11,20 @@ from viewshift.common.formats import EPISODES
 from viewshift.common.store import Json
 from viewshift.geometry.arena import Arena
 from viewshift.geometry.orbit import coordinates, orbit
-from viewshift.geometry.pose import Pose
+from viewshift.geometry.pose import COLUMNS, Pose
 from viewshift.report.settings import Subject
 from viewshift.report.statistics import Design, Paired, paired
 from viewshift.tasks.catalogue import TaskId
 
-_TEXT_COLUMNS = ["model", "layout", "grid", "cell", "start_id", "failure"]
+_TEXT_COLUMNS = ["model", "layout", "grid", "cell", "start_id", "failure", "label"]
 _PLACES = "theta_deg", "phi_deg", "dx_m", "dy_m"
 
 
 def read_records(path: Path) -> pd.DataFrame:
-    """Return an episodes file, plus `task_id`, `place`, `grasp_plus` and `_camera`'s columns."""
+    """Return an episodes file, plus `task_id`, `place`, `grasp_plus` and `_camera`'s columns.
+
+    `camera_name` is the user's name for a cell, or else its own.
+    """
     records = pd.read_csv(
         path,
         dtype=dict.fromkeys(_TEXT_COLUMNS, str),
@@ -33,11 +36,14 @@ def read_records(path: Path) -> pd.DataFrame:
         suite=records.get("suite", "libero_spatial"), task=records.get("task", 0)
     )
     tasks = list(map(TaskId, records.suite, records.task))
-    moves = records.drop_duplicates("cell").set_index("cell").filter(Pose.model_fields)
-    poses = {cell: Pose(**row) for cell, row in moves.to_dict("index").items()}
+    moves = records.drop_duplicates("cell").set_index("cell").filter(COLUMNS)
+    rows = moves.to_dict("index").items()
+    poses = {cell: Pose(**{k: v for k, v in row.items() if v != ""}) for cell, row in rows}
     views = [(cell, task.arena) for cell, task in zip(records.cell, tasks, strict=True)]
     cameras = {(cell, arena): _camera(poses[cell], arena) for cell, arena in set(views)}
+    labels = records.get("label", records.cell).str.removeprefix("'")
     return records.assign(
+        camera_name=labels.where(labels != "", records.cell),
         **pd.DataFrame([cameras[view] for view in views]),
         task_id=pd.Series(tasks, dtype=object),
         place=records.outcome == "place",
@@ -52,9 +58,11 @@ def _camera(pose: Pose, arena: Arena) -> Json:
     """
     own = orbit(pose, arena)
     return {name: getattr(own, name) for name in _PLACES} | {
-        "off_orbit": max(map(abs, (own.dx_m, own.dy_m, own.dz_m))) > 0.01 or abs(own.roll_deg) > 1,
+        "off_orbit": max(map(abs, (own.dx_m, own.dy_m, own.dz_m))) > 0.01
+        or abs(own.roll_deg) > 1
+        or bool(pose.changes().keys() - {*Pose.moves(), "on_base"}),
         "camera": str(list(coordinates(pose, arena).round(3) + 0.0)),
-        "changed": frozenset(pose.model_dump(exclude_defaults=True)),
+        "changed": frozenset(pose.changes()),
     }
 
 
@@ -87,6 +95,9 @@ class Comparison:
 
     def __init__(self, subject: Subject, files: Sequence[Path]) -> None:
         self.name, self.table, self.labels = subject.name, subject.table, subject.labels
+        self.grid_labels = subject.grid_labels
+        self.idle: list[str] = []
+        """The controls that are left out, since their policy does not take the withheld input."""
         self.manifests: dict[tuple[str, int, str, TaskId], Json] = {}
         """By model, seed, grid, and the file's first task."""
         parts = []
@@ -94,6 +105,9 @@ class Comparison:
         policies: dict[tuple[str, int], tuple[Path, str]] = {}
         for file in files:
             manifest, records = EPISODES.check(file), read_records(file)
+            if manifest["about"].get("idle"):
+                self.idle += {records.model[0]} - set(self.idle)
+                continue
             parts.append(records)
             grid, task = records.grid[0], records.task_id[0]
             other, starts = first.setdefault((grid, task), (file, records.start_id))
@@ -105,6 +119,8 @@ class Comparison:
             if checksum != expected:
                 raise ViewshiftError(f"{file} and {other} come from different policies. Run again.")
             self.manifests[model, seed, grid, task] = manifest
+        controls = tuple(row for row in self.table.controls if row not in self.idle)
+        self.table = self.table.model_copy(update={"controls": controls})
         self.records = pd.concat(parts, ignore_index=True)
         self.measure = "grasp_plus" if self.table.kind == "translation" else "place"
         """The column that the paper scores this kind of grid by."""

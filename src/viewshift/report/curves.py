@@ -1,5 +1,6 @@
 """Success, losses and failure modes as curves and bars."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,12 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from viewshift.evaluate.failures import FAILURES, UNFINISHED
 from viewshift.report import style
+from viewshift.report.camera_table import camera_names
 from viewshift.report.comparison import Comparison, outcomes
 from viewshift.report.statistics import rate_interval
 from viewshift.report.wording import grid_heading, theta_labels
+
+_MOST_CAMERAS = 30
 
 
 def _rate_and_errors(records: pd.DataFrame, measure: str) -> tuple[float, float, float]:
@@ -51,6 +55,29 @@ def calibration(comparison: Comparison) -> Figure:
         g: (float(i), grid_heading(comparison, g)) for i, g in enumerate(comparison.table.grid)
     }
     return _rates_along(comparison, "grid", ticks, "error of the camera's position and direction")
+
+
+def cameras(comparison: Comparison) -> Figure:
+    """Draw the rate of success at each camera. Of many, those at which the models do worst."""
+    names, lines = camera_names(comparison), style.model_lines(comparison)
+    rates = comparison.records.groupby("cell", sort=False).place.mean()
+    cells = [cell for cell in rates.index if cell in rates.nsmallest(_MOST_CAMERAS)]
+    canvas = style.figure(0.14 + len(cells) * (0.025 + 0.012 * len(lines)))
+    panel, spread = canvas.subplots(), 0.7 * ((np.arange(len(lines)) + 0.5) / len(lines) - 0.5)
+    for (model, records), nudge in zip(comparison.rows(), spread, strict=True):
+        points = [_rate_and_errors(records[records.cell == cell], "place") for cell in cells]
+        rate, *errors = np.transpose(points)
+        look: dict[str, Any] = lines[model] | {"linestyle": "", "elinewidth": 0.6}
+        panel.errorbar(rate, np.arange(len(cells)) + nudge, xerr=errors, **look)
+    panel.set_yticks(range(len(cells)), [textwrap.fill(names[cell], 40) for cell in cells])
+    panel.set(
+        xlabel="successes, with 95% interval", xlim=(-0.03, 1.03), ylim=(len(cells) - 0.5, -0.5)
+    )
+    panel.xaxis.set_major_formatter(PercentFormatter(1))
+    if len(cells) < len(rates):
+        panel.set_title(f"The {len(cells)} hardest of {len(rates)} cameras")
+    style.model_legend(canvas, comparison, comparison.table.rows)
+    return canvas
 
 
 def training(comparison: Comparison) -> Figure:

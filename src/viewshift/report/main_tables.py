@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from viewshift.report.camera_table import camera_table
 from viewshift.report.caption import caption
 from viewshift.report.comparison import Comparison
-from viewshift.report.sheet import Bold, Sheet, percent
+from viewshift.report.latex import Bold
+from viewshift.report.sheet import Sheet, percent
 from viewshift.report.summary_table import summary_table
 from viewshift.report.task_tables import moves_table, standard_table
 from viewshift.report.wording import listed, theta_labels
@@ -19,6 +21,7 @@ def main_table(comparison: Comparison) -> Sheet:
         "translation": _translation,
         "standard": standard_table,
         "moves": moves_table,
+        "cameras": camera_table,
     }
     return kinds.get(comparison.table.kind, summary_table)(comparison)
 
@@ -40,7 +43,7 @@ def _rotation(comparison: Comparison) -> Sheet:
     }
     text = caption(comparison, "Episodes that succeed, by the camera's angle θ.")
     if comparison.records.off_orbit.any():
-        text += " A camera that is also shifted or rolled stands under its θ."
+        text += " A camera that is also shifted, rolled or changed otherwise stands under its θ."
     data = pd.DataFrame(numbers, columns=["model", "theta_deg", "place", "episodes"])
     return Sheet(
         comparison.name,

@@ -1,5 +1,6 @@
 """Results drawn where their cameras are."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.projections.polar import PolarAxes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
 
 from viewshift.report import style
+from viewshift.report.camera_table import camera_names
 from viewshift.report.comparison import Comparison
 
+_MOST_NUMBERED, _MOST_APART = 16, 100
 _OUTCOME_COLOURS = {"miss": style.VERMILION, "grasp": style.YELLOW, "place": style.BLUE}
 
 
@@ -43,27 +47,47 @@ def heatmaps(comparison: Comparison) -> Figure:
 
 
 def polar(comparison: Comparison) -> Figure:
-    """Draw each rotation cell's rate of success, with θ outwards and φ around."""
-    canvas, axes = style.panels(comparison, height=1.15, projection="polar")
+    """Draw each camera's rate of success, with θ outwards and φ around.
+
+    A few cameras are numbered, and named below. Those that would hide each other are drawn apart.
+    """
+    first = comparison.records.drop_duplicates("camera").set_index("camera")
+    few, reach = len(first) <= _MOST_NUMBERED, max(first.theta_deg.max(), 5)
+    canvas, axes = style.panels(comparison, height=1.3, projection="polar")
+    true = (first.theta_deg * np.exp(1j * np.radians(first.phi_deg))).to_numpy()
+    places = _apart(true, reach * (0.27 if few else 0.07))
+    angles, radii = np.angle(places), np.abs(places)
     for model, records in comparison.rows():
-        # At θ = 0 every φ is the same camera.
-        poses = records.assign(phi_deg=records.phi_deg.where(records.theta_deg > 0, 0))
-        cells = poses.assign(seen=_trained_at(poses)).groupby(["phi_deg", "theta_deg"])
-        cells = cells[["place", "seen"]].mean().reset_index()
-        panel = axes[model]
+        cameras = records.assign(seen=_trained_at(records)).groupby("camera")
+        cameras, panel = cameras[["place", "seen"]].mean().loc[first.index], axes[model]
         dots = panel.scatter(
-            np.radians(cells.phi_deg),
-            cells.theta_deg,
-            c=cells.place,
-            s=13,
+            angles,
+            radii,
+            c=cameras.place,
+            s=90 if few else 13,
             cmap=style.RATE_COLOURS,
             vmin=0,
             vmax=1,
-            edgecolors=np.where(cells.seen > 0, style.VERMILION, "none").tolist(),
+            edgecolors=np.where(cameras.seen > 0, style.VERMILION, "none").tolist(),
             zorder=3,
+            clip_on=False,
         )
-        polar_frame(panel, cells.theta_deg.max())
-    label = f"success; θ = {cells.theta_deg.max():g}° at the outer ring; red rims: trained at"
+        for number, rate in enumerate(cameras.place if few else ()):
+            look: dict[str, Any] = {
+                "color": "black" if rate > 0.55 else "white",
+                "fontsize": "x-small",
+            }
+            panel.text(
+                angles[number], radii[number], f"{number + 1}", ha="center", va="center", **look
+            )
+        polar_frame(panel, max(reach, radii.max()))
+    label = "success; rings: θ; red rims: trained at"
+    if few:
+        names = camera_names(comparison)
+        key = ",  ".join(
+            f"{n}\N{NO-BREAK SPACE}{names[cell]}" for n, cell in enumerate(first.cell, 1)
+        )
+        label += "\n" + textwrap.fill(key, 100)
     canvas.colorbar(
         dots,
         ax=list(axes.values()),
@@ -76,14 +100,32 @@ def polar(comparison: Comparison) -> Figure:
     return canvas
 
 
+def _apart(points: NDArray[Any], gap: float) -> NDArray[Any]:
+    """Return complex `points`, each moved just clear of those before it, unless they are many."""
+    placed = points.copy()
+    spiral = gap / 8 * np.sqrt(np.arange(600)) * np.exp(2.4j * np.arange(600))
+    for number in range(1, len(points) if len(points) <= _MOST_APART else 0):
+        tries = points[number] + spiral
+        placed[number] = tries[
+            (np.abs(tries[:, None] - placed[:number]) >= gap).all(axis=1).argmax()
+        ]
+    return placed
+
+
 def polar_frame(panel: Axes, max_theta_deg: float) -> None:
     """Orient a polar panel as the stock camera sees it: φ = 0 is to its left, φ = 90° above."""
     assert isinstance(panel, PolarAxes)
     panel.set_theta_zero_location("W")
     panel.set_theta_direction(-1)
-    panel.set_thetagrids([0, 90, 180, 270], fontsize="small")
-    panel.tick_params(pad=0)
-    panel.set_yticks([max_theta_deg], [""])
+    panel.set_thetagrids([0, 90, 180, 270], ["left", "above", "right", "below"], fontsize="small")
+    panel.tick_params(pad=0, labelleft=True)
+    rings = [
+        ring
+        for ring in MaxNLocator(3).tick_values(0, max_theta_deg)
+        if 0 < ring <= 1.1 * max_theta_deg
+    ]
+    panel.set_yticks(rings, [f"{ring:g}°" for ring in rings], fontsize="x-small", color=style.GREY)
+    panel.set_rlabel_position(247)
     panel.set_ylim(0, max(1.12 * max_theta_deg, 1))
     panel.grid(linewidth=0.4)
     panel.spines[:].set_visible(False)

@@ -8,6 +8,7 @@ DRAW = {
         maps.heatmaps,
         maps.polar,
         curves.calibration,
+        curves.cameras,
         curves.failures,
         curves.theta,
         curves.training,

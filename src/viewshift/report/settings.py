@@ -13,10 +13,13 @@ from viewshift.tasks.settings import Tasks
 class Table(Settings):
     """Models compared on a grid, or in a summary on several. `controls` are set apart below."""
 
-    kind: Literal["rotation", "translation", "summary", "calibration", "standard", "moves"]
+    kind: Literal[
+        "rotation", "translation", "summary", "calibration", "standard", "moves", "cameras"
+    ]
     grid: Annotated[Many[Name], Field(min_length=1)]
     models: Annotated[Many[Name], Field(min_length=1)]
     controls: Many[Name] = ()
+    input_controls: bool = False
     tasks: Tasks = ()
     caption: Caption = ""
 
@@ -43,11 +46,13 @@ class Subject(Settings):
     name: str
     table: Table
     labels: dict[str, str]
+    grid_labels: dict[str, str] = {}
 
 
 PLOTS = {
     "rotation": ("polar", "theta", "failures", "training", "validation_loss"),
     "translation": ("heatmaps", "failures", "training", "validation_loss"),
+    "cameras": ("cameras", "failures", "training"),
     "summary": ("training",),
     "calibration": ("calibration",),
     "standard": (),

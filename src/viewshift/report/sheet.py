@@ -2,14 +2,15 @@
 
 import html
 import math
-import re
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from pylatexenc.latexencode import unicode_to_latex
+from tabulate import SEPARATING_LINE, tabulate
 
 from viewshift.common.store import replacing
+from viewshift.report.latex import Bold, latex_table
 
 _HTML_STYLE = (
     "body{font-family:sans-serif;max-width:60em;margin:1em}"
@@ -17,10 +18,6 @@ _HTML_STYLE = (
     "td,th{padding:.25em .7em;text-align:right}td:first-child,th:first-child{text-align:left}"
     "tbody{border-top:1px solid}table{border-block:2px solid}"
 )
-
-
-class Bold(str):
-    """Text to be set in bold."""
 
 
 def percent(rate: float) -> str:
@@ -40,24 +37,16 @@ class Sheet:
     text_columns: int = 1
 
     def latex(self) -> str:
-        """Return a `table` float that needs only the booktabs package."""
-        columns = "l" * self.text_columns + "r" * (len(self.header) - self.text_columns)
-        body = [_latex_row(self.header)]
-        for block in filter(None, self.blocks):
-            body += [r"\midrule", *map(_latex_row, block)]
-        lines = [
-            r"\begin{table}[htbp]",
-            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{6pt}",
-            rf"\caption{{{latex_text(' '.join(self.caption.split()))}}}",
-            rf"\label{{tab:{self.label}}}",
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+        """Return the table as LaTeX that needs only the booktabs package."""
+        return latex_table(self.label, self.caption, self.header, self.blocks, self.text_columns)
+
+    def text(self) -> str:
+        """Return the table for a terminal, with its caption below."""
+        rows = [row for block in filter(None, self.blocks) for row in (*block, SEPARATING_LINE)]
+        sides = ["left" if n < self.text_columns else "right" for n in range(len(self.header))]
+        header = [textwrap.fill(title, 24) for title in self.header]
+        table = tabulate(rows[:-1], header, disable_numparse=True, colalign=sides)
+        return f"{table}\n\n{textwrap.fill(self.caption, 100)}"
 
     def html(self) -> str:
         """Return a page that holds the table."""
@@ -77,22 +66,6 @@ class Sheet:
         for suffix, text in (".tex", self.latex()), (".html", self.html()), (".csv", numbers):
             with replacing(tex.with_suffix(suffix)) as scratch:
                 scratch.write_text(text, encoding="utf-8")
-
-
-def latex_text(text: str) -> str:
-    """Return LaTeX that prints `text` as it is."""
-    opened = re.sub(r'(?<!\S)"(?=\S)', "“", " ".join(text.split()))
-    escaped = str(unicode_to_latex(opened, unknown_char_warning=False))
-    # LaTeX's default fonts have a dash in place of |, and join these pairs into other signs.
-    escaped = re.sub(r"(?<=-)(?=-)|(?<=[!?`])(?=`)", "{}", escaped).replace("|", r"{\textbar}")
-    if isinstance(text, Bold):
-        return rf"\textbf{{{escaped}}}"
-    # After a row's end or a rule, LaTeX would take these for the start of an argument.
-    return f"{{}}{escaped}" if escaped.startswith(("[", "*", "(")) else escaped
-
-
-def _latex_row(cells: list[str]) -> str:
-    return " & ".join(map(latex_text, cells)) + r" \\"
 
 
 def _html_row(cells: list[str], tag: str) -> str:

@@ -81,7 +81,8 @@ def model_legend(canvas: Figure, comparison: Comparison, models: Sequence[str]) 
     """Add a legend of `models` below the figure."""
     handles = [Line2D([], [], **model_lines(comparison)[model]) for model in models]
     labels = [comparison.labels[model] for model in models]
-    canvas.legend(handles, labels, loc="outside lower center", ncols=min(len(labels), 4))
+    columns = min(len(labels), 4, max(1, 100 // (max(map(len, labels), default=0) + 6)))
+    canvas.legend(handles, labels, loc="outside lower center", ncols=columns)
 
 
 def plain_log_labels(axis: Axis) -> None:

@@ -6,7 +6,8 @@ import pandas as pd
 
 from viewshift.report.caption import caption
 from viewshift.report.comparison import Comparison, outcomes
-from viewshift.report.sheet import Bold, Sheet, percent
+from viewshift.report.latex import Bold
+from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import rate_interval
 from viewshift.report.wording import grid_heading, listed
 from viewshift.tasks.catalogue import in_order

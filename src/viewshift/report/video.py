@@ -9,18 +9,20 @@ import cv2
 import numpy as np
 
 from viewshift.common.arrays import Image
-from viewshift.common.errors import ViewshiftError
 from viewshift.common.progress import progress
 from viewshift.common.store import replacing
+from viewshift.data.movies import CONTROL_HZ, movie
 from viewshift.data.settings import PAPER_RESOLUTION
 from viewshift.evaluate.records import Trace
-from viewshift.geometry.camera import Camera, transform
+from viewshift.geometry.camera import Camera
+from viewshift.geometry.pose import Mount
 from viewshift.render.renderer import Renderer
+from viewshift.sim.hand import Hand
+from viewshift.tasks.scene import Scene
 from viewshift.tasks.world import WorldState
 
 STRIDE = 2
 """One frame in this many control steps, played in real time."""
-_CONTROL_HZ = 20
 _OPENING, _CLOSING, _WHITE = (0, 114, 178), (213, 94, 0), (255, 255, 255)
 
 
@@ -29,11 +31,10 @@ def episode_frames(renderer: Renderer, trace: Trace, camera: Camera) -> Iterator
 
     The arm is servoing to the filled one: blue with the gripper open, red with it closed.
     """
-    matrix = camera.matrix(renderer.size[0])
     for step in progress(range(1, len(trace.qpos), STRIDE), "video frames"):
         frame = renderer.render(WorldState(trace.qpos[step], trace.fixtures), camera)
         chunk = trace.targets[np.searchsorted(trace.query_steps, step) - 1]
-        pixels = transform(np.vstack([chunk, trace.goal[step]]), matrix)
+        pixels = camera.project(np.vstack([chunk, trace.goal[step]]), renderer.size)
         *targets, current = pixels.clip(-1e4, 1e4).round().astype(int).tolist()
         cv2.polylines(frame, [np.array(targets)], False, _WHITE, 1, cv2.LINE_AA)
         colour = _CLOSING if trace.closing[step] else _OPENING
@@ -43,19 +44,18 @@ def episode_frames(renderer: Renderer, trace: Trace, camera: Camera) -> Iterator
         yield frame
 
 
+def wrist_frames(renderer: Renderer, trace: Trace, scene: Scene, mount: Mount) -> Iterator[Image]:
+    """Yield what the wrist camera saw at the steps of `episode_frames`."""
+    hand = Hand(scene.model)
+    for qpos in trace.qpos[1::STRIDE]:
+        yield renderer.render(WorldState(qpos, trace.fixtures), hand.camera(qpos, mount))
+
+
 def write_video(path: Path, frames: Iterable[Image], caption: str) -> None:
     """Write a WebM file, and beside it an HTML page that plays it, for Snakemake's report."""
-    with replacing(path) as scratch:
-        size, written = (PAPER_RESOLUTION, PAPER_RESOLUTION), 0
-        codec = cv2.VideoWriter.fourcc(*"VP80")
-        writer = cv2.VideoWriter(str(scratch), codec, _CONTROL_HZ / STRIDE, size)
+    with movie(path, (PAPER_RESOLUTION, PAPER_RESOLUTION), CONTROL_HZ // STRIDE) as add:
         for frame in frames:
-            writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
-            written += 1
-        writer.release()
-        # OpenCV does not report a failed write.
-        if cv2.VideoCapture(str(scratch)).get(cv2.CAP_PROP_FRAME_COUNT) != written:
-            raise ViewshiftError(f"{path} could not be written whole. Is the disk full?")
+            add(frame)
     source = f"data:video/webm;base64,{base64.b64encode(path.read_bytes()).decode()}"
     with replacing(path.with_suffix(".html")) as scratch:
         scratch.write_text(

@@ -18,8 +18,8 @@ def theta_labels(thetas: Iterable[float]) -> dict[float, str]:
 
 
 def grid_heading(comparison: Comparison, grid: str) -> str:
-    """Return a grid's name, or in a table of calibration errors its error."""
+    """Return a grid's label, or in a table of calibration errors its error."""
     if comparison.table.kind != "calibration":
-        return grid.replace("_", " ")
+        return comparison.grid_labels.get(grid) or grid[0].upper() + grid[1:].replace("_", " ")
     first = comparison.records[comparison.records.grid == grid].iloc[0]
     return f"{100 * first.calibration_error_m:g} cm, {first.calibration_error_deg:g}°"

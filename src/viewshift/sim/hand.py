@@ -5,9 +5,11 @@ import numpy as np
 
 from viewshift.common.arrays import FloatArray
 from viewshift.geometry.camera import Camera
-from viewshift.sim.buffers import ARM, GRIP_SITE
+from viewshift.geometry.pose import Mount
+from viewshift.sim.buffers import ARM, GRIP_SITE, WRIST_BODY
 
 _WRIST_CAMERA = "robot0_eye_in_hand"
+_STOCK = Mount()
 
 
 def gripper_width_m(qpos: FloatArray) -> float:
@@ -25,11 +27,15 @@ class Hand:
         """Return the point between the fingertips."""
         return np.array(self._posed(qpos).site(GRIP_SITE).xpos)
 
-    def camera(self, qpos: FloatArray) -> Camera:
+    def quaternion(self, qpos: FloatArray) -> FloatArray:
+        """Return the hand's (x, y, z, w), with the sign that LIBERO gives it."""
+        return np.array(self._posed(qpos).body(WRIST_BODY).xquat[[1, 2, 3, 0]])
+
+    def camera(self, qpos: FloatArray, mount: Mount = _STOCK) -> Camera:
         """Return the wrist camera."""
         mujoco.mj_camlight(self._model, self._posed(qpos))
-        view, [fovy_deg] = self._data.camera(_WRIST_CAMERA), self._model.camera(_WRIST_CAMERA).fovy
-        return Camera(view.xpos.copy(), view.xmat.reshape(3, 3).copy(), fovy_deg)
+        view = self._data.camera(_WRIST_CAMERA)
+        return mount.camera(Camera(view.xpos, view.xmat.reshape(3, 3)))
 
     def _posed(self, qpos: FloatArray) -> mujoco.MjData:
         self._data.qpos = qpos

@@ -315,7 +315,8 @@ def control_step(
 ) -> None:
     """Advance 50 ms. `grip` is -1, 0 or 1.
 
-    With (7, 1) `first_torques` for the first substep, the caller has set the goals itself.
+    With an empty `move_m`, the caller has set the goals itself. It may also give (7, 1)
+    `first_torques` for the first substep.
     `timer` is TIMER, which is unset meanwhile.
     """
     clock, timer[0] = timer[0], 0
@@ -325,7 +326,7 @@ def control_step(
         _wake_near_motion(t, s, p.qvel)
         _before_control(t, s, p)
         given = substep == 0 and len(first_torques) > 0
-        if substep == 0 and not given:
+        if substep == 0 and len(move_m):
             aim(arm, goals, move_m, turn)
         _drive(p, goals, first_torques if given else arm_torques(arm, goals), grip)
         _mj_actuation(p.model, p.data)

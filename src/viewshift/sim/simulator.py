@@ -19,7 +19,7 @@ from viewshift.tasks.world import Fixtures
 
 METRES_PER_UNIT = 0.05
 _RADIANS_PER_UNIT = 0.5
-_NO_TURN, _NO_TORQUES = np.zeros((3, 3)), np.zeros((0, 1))
+_NO_MOVE, _NO_TURN, _NO_TORQUES = np.zeros(0), np.zeros((3, 3)), np.zeros((0, 1))
 
 Snapshot = list[NDArray[Any]]
 Entry = Literal["clean", "reset", "set_init_state"]
@@ -43,6 +43,7 @@ class Simulator:
         self._trees = buffers.trees(model, data)
         self._goals, self._sleep, self.seen = buffers.own_arrays(model)
         self._stale = np.zeros(1, bool)
+        self._read_last: FloatArray | None = None
         self._warning_counts = data.warning.number
         self.objects = Objects(model, data, self._sleep.touching)
         # robosuite makes its controller before it opens the fingers.
@@ -61,9 +62,7 @@ class Simulator:
         """
         self._wake(reset=True)
         self.fixtures.poses = self._rest_fixtures if fixtures is None else fixtures
-        self.data.qpos = self._physics.posed_qpos[:] = qpos
-        mujoco.mj_forward(self.model, self.data)
-        kernel.note_contacts(self._trees, self._sleep, self._contacts())
+        self._pose(qpos)
         home, self._stale[0] = self._home, entry != "clean"
         values = home.eef_position, home.eef_axes, home.qpos[:ARM], np.zeros(2)
         for goal, value in zip(self._goals, values, strict=True):
@@ -72,14 +71,32 @@ class Simulator:
         for _ in range(1 if entry == "reset" else 2):
             kernel.observe(self._physics, self.seen, True)
 
-    def step(self, given: ArrayLike) -> None:
-        """Apply an action for 50 ms: move (3), axis-angle turn (3) and gripper (+1 closes)."""
-        action = checked_numbers(given, 7).clip(-1, 1)
-        move_m, turn = action[:3] * METRES_PER_UNIT, _rotation(action[3:6] * _RADIANS_PER_UNIT)
-        torques = _NO_TORQUES
+    def set_state(self, time_s: float, qpos: FloatArray, qvel: FloatArray) -> None:
+        """Do as LIBERO's `set_init_state`, which leaves the controller and the gripper alone."""
+        self._read_last = self.controller_pose
+        self._wake()
+        self.data.time, self.data.qvel = time_s, qvel
+        self._pose(qpos)
+        kernel.observe(self._physics, self.seen, True)
+
+    def step(self, given: ArrayLike, absolute: bool = False) -> None:
+        """Apply an action for 50 ms: move (3), axis-angle turn (3) and gripper (+1 closes).
+
+        An `absolute` one has the grip's position in metres, and its axis times angle in radians.
+        """
+        action, torques, self._read_last = checked_numbers(given, 7), _NO_TORQUES, None
+        if absolute:
+            self._goals.position[:] = action[:3]
+            self._goals.axes[:] = _rotation(action[3:6]) if action[3:6].any() else np.eye(3)
+            move_m, turn = _NO_MOVE, _NO_TURN
+        else:
+            action = action.clip(-1, 1)
+            move_m, turn = action[:3] * METRES_PER_UNIT, _rotation(action[3:6] * _RADIANS_PER_UNIT)
         if self._stale[0]:
-            kernel.aim(self._home, self._goals, move_m, turn)
+            if not absolute:
+                kernel.aim(self._home, self._goals, move_m, turn)
             torques, self._stale[0] = kernel.arm_torques(self._home, self._goals), False
+            move_m = _NO_MOVE
         state = self._physics, self._arm, self._goals, self._trees, self._sleep, self.seen
         kernel.control_step(*state, move_m, turn, np.sign(action[6]), torques, kernel.TIMER)
         # MuJoCo answers a blow-up by resetting its state, which would pass for an ordinary miss.
@@ -119,6 +136,15 @@ class Simulator:
         return self._physics.eef_position.copy()
 
     @property
+    def controller_pose(self) -> FloatArray:
+        """Return the (4, 4) pose of the grip that the controller read last."""
+        if self._read_last is not None:
+            return self._read_last.copy()
+        arm, pose = self._home if self._stale[0] else self._arm, np.eye(4)
+        pose[:3, :3], pose[:3, 3] = arm.eef_axes, arm.eef_position
+        return pose
+
+    @property
     def qpos(self) -> FloatArray:
         """Return a copy of all joint positions."""
         return self._physics.qpos.copy()
@@ -127,6 +153,11 @@ class Simulator:
     def frozen(self) -> IntArray:
         """Return the bodies that are frozen at present."""
         return np.flatnonzero(np.append(self._sleep.group, 0)[self.model.body_treeid])
+
+    def _pose(self, qpos: FloatArray) -> None:
+        self.data.qpos = self._physics.posed_qpos[:] = qpos
+        mujoco.mj_forward(self.model, self.data)
+        kernel.note_contacts(self._trees, self._sleep, self._contacts())
 
     def _state(self) -> Snapshot:
         p = self._physics
@@ -142,6 +173,7 @@ class Simulator:
         self.model.body_conaffinity = self._trees.awake_conaffinity
         if reset:
             mujoco.mj_resetData(self.model, self.data)
+            self._read_last = None
 
     def _weigh_sleepers(self) -> None:
         """Work out the cost of each group that has just frozen. Its first object bears it all."""
@@ -163,9 +195,9 @@ class Simulator:
             sleep.cost[np.flatnonzero(members & self._trees.loose)[:1]] = falling - held - effort
 
 
-def checked_numbers(given: ArrayLike, count: int) -> FloatArray:
+def checked_numbers(given: ArrayLike, count: int, what: str = "an action") -> FloatArray:
     """Return an action as an array, or refuse it."""
-    wanted = f"an action must be {count} finite numbers"
+    wanted = f"{what} must be {count} finite numbers"
     try:
         action = np.asarray(given, np.float64)
     except (TypeError, ValueError, RuntimeError) as error:

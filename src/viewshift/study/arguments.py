@@ -5,7 +5,9 @@ from typing import Any
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import unknown
 from viewshift.evaluate.settings import Trial
+from viewshift.geometry.lens import sides
 from viewshift.geometry.pose import Pose
+from viewshift.render.settings import Look
 from viewshift.report.settings import LOSS_PLOTS, PLOTS, Subject
 from viewshift.study.config import Study
 from viewshift.study.fit import misfit
@@ -14,7 +16,7 @@ from viewshift.tasks.catalogue import TaskId, in_order
 
 Arguments = dict[str, Any]
 WHOLE_GRID = "all"
-_OPENPI_REPLAN_STEPS = 5
+_OPENPI_REPLAN_STEPS, _FILM_HEIGHT = 5, 360
 
 
 def dataset_poses(study: Study, dataset: str) -> list[Pose]:
@@ -42,6 +44,26 @@ def demo_file(study: Study, dataset: str, split: str) -> Arguments:
         "split": split,
         "count": entry.demos if "demos" in entry.model_fields_set else None,
         "validation_count": entry.validation_demos,
+        "named": bool(entry.tasks) or "task" in study.model_fields_set,
+    }
+
+
+def dataset_tasks(study: Study, dataset: str) -> list[TaskId]:
+    """Return the tasks of which a data set has demos."""
+    return list(study.datasets[dataset].tasks or [study.task.id])
+
+
+def exported(study: Study, dataset: str, form: str) -> Arguments:
+    """Return how a data set is written for another trainer."""
+    entry, poses = study.datasets[dataset], dataset_poses(study, dataset)
+    return {
+        "form": form,
+        "poses": poses,
+        "names": names(study, entry.cameras),
+        # One camera would give the same episode twice.
+        "views": min(entry.views, len(poses)),
+        "look": Look(resolution=study.export.resolution, detail=study.render.detail),
+        "mirrored": form == "lerobot" and study.export.mirrored,
     }
 
 
@@ -95,6 +117,7 @@ def rollout(study: Study, model: str, grid: str, task: TaskId, job: str) -> Argu
         layout=study.layouts[study.resolved(model).layout],
         rollout=study.rollout.of(entry, task),
         render=study.render_of(model),
+        withheld=getattr(study.models[model], "withheld", None),
     )
     return {"poses": [pose.model_dump(exclude_defaults=True) for pose in poses], "trial": trial}
 
@@ -102,14 +125,17 @@ def rollout(study: Study, model: str, grid: str, task: TaskId, job: str) -> Argu
 def external(study: Study, model: str, seed: int) -> Arguments:
     """Return what decides a user's policy's actions, apart from its files and code."""
     policy = study.external[model]
+    is_openpi = bool(policy.server) and policy.protocol == "openpi"
     return {
         "seed": seed,
-        "replan_steps": policy.replan_steps or (_OPENPI_REPLAN_STEPS if policy.server else None),
+        "replan_steps": policy.replan_steps or (_OPENPI_REPLAN_STEPS if is_openpi else None),
         "identity": {
             "class": policy.class_,
             "options": policy.options,
             "version": policy.version,
-            "image_size": policy.server and policy.image_size,
+            "image_size": policy.image_size if is_openpi else None,
+            "protocol": policy.server and policy.protocol,
+            "observation_params": policy.observation_params,
         },
     }
 
@@ -122,6 +148,11 @@ def _trained_at(study: Study, model: str) -> list[Pose]:
     return dataset_poses(study, study.resolved(model).dataset)
 
 
+def names(study: Study, grid: str) -> dict[str, str]:
+    """Return the user's own name for each cell that has one."""
+    return {pose.name: pose.label for pose in study.grids[grid].poses if pose.label}
+
+
 def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
     """Return the settings that turn a grid's recordings into rows."""
     return {
@@ -130,6 +161,7 @@ def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
         "layout": study.resolved(model).layout,
         "grid_name": grid,
         "grid": study.grids[grid].plain(),
+        "names": names(study, grid),
         "trained_at": _trained_at(study, model),
         "rules": study.failures,
     }
@@ -176,7 +208,8 @@ def subject(study: Study, table: str, caption: bool) -> Subject:
     entry = study.tables[table]
     labels = {model: study.models[model].label or model for model in entry.rows}
     shown = entry if caption else entry.model_copy(update={"caption": ""})
-    return Subject(name=table, table=shown, labels=labels)
+    grids = {grid: text for grid in entry.grid if (text := study.grids[grid].label)}
+    return Subject(name=table, table=shown, labels=labels, grid_labels=grids)
 
 
 def picture(study: Study, name: str) -> Arguments:
@@ -221,6 +254,22 @@ def video(study: Study, grid: str, task: TaskId, cell: str, episode: int) -> Arg
     if episode >= (count := study.grids[grid].episodes):
         raise ViewshiftError(f"the episodes of grids.{grid} run from 0 to {count - 1}")
     return {"pose": _pose(study, grid, task, cell), "number": episode}
+
+
+def films(study: Study, model: str, grid: str, tasks: list[TaskId]) -> Arguments:
+    """Return the settings of the films of failures. Their frames have the shape of the policy's."""
+    height, width = sides((study.render_of(model) or study.render).resolution)
+    holders: dict[str, dict[str, int]] = {str(task): {} for task in tasks}
+    recordings = ((task, job) for task in tasks for job in jobs(study, model, grid, task))
+    for number, (task, job) in enumerate(recordings):
+        holders[str(task)] |= {p.name: number for p in poses_of(study, model, grid, task, job)}
+    return {
+        "tasks": list(holders),
+        "holders": holders,
+        "grid": study.grids[grid].plain(),
+        "size": [_FILM_HEIGHT, 2 * round(_FILM_HEIGHT * min(width / height, 3) / 2)],
+        "most": study.failure_videos,
+    }
 
 
 def _pose(study: Study, grid: str, task: TaskId, cell: str) -> Pose:

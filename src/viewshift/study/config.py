@@ -15,15 +15,23 @@ from pydantic import (
     model_validator,
 )
 
-from viewshift.common.settings import Many, Name, Settings, problem, unknown
-from viewshift.data.settings import Augmentation, Dataset, Expert, Frames
+from viewshift.common.settings import Many, Name, Settings, flattened, problem, unknown
+from viewshift.data.settings import Augmentation, Dataset, Expert, Export, Frames
 from viewshift.env.settings import Layout
-from viewshift.evaluate.settings import Conduct, External, FailureRules, Rollout, StepLimit
+from viewshift.evaluate.settings import (
+    Conduct,
+    External,
+    FailureRules,
+    Rollout,
+    StepLimit,
+    Withheld,
+)
 from viewshift.geometry.arena import Arena
 from viewshift.geometry.grid import Grid
 from viewshift.geometry.pose import Pose
+from viewshift.geometry.written import written_pose
 from viewshift.policy.settings import Network, Training
-from viewshift.render.settings import Render
+from viewshift.render.settings import Look, Render
 from viewshift.report.settings import Pictures, Style, Table, Video
 from viewshift.report.text import Caption
 from viewshift.study.pose_files import read_poses
@@ -45,8 +53,8 @@ def _without_nulls(entries: Any) -> Any:
 Droppable = BeforeValidator(_without_nulls)
 
 
-class _PoseFile(NamedTuple):
-    name: str
+class _InRoom(NamedTuple):
+    poses: Any
     arena: Arena
 
 
@@ -54,13 +62,16 @@ class GridEntry(Grid):
     """A grid whose `poses` may be a file's name, and which may keep to one `task`."""
 
     task: TaskId | None = None
+    label: Caption | None = None
 
     @field_validator("poses", mode="before")
     @classmethod
-    def _read_file(cls, poses: Any) -> Any:
-        if isinstance(poses, _PoseFile):
-            return read_poses(Path(poses.name).expanduser(), poses.arena)
-        return poses
+    def _as_written(cls, given: Any) -> Any:
+        if not isinstance(given, _InRoom):
+            return given
+        if isinstance(given.poses, str):
+            return read_poses(Path(given.poses).expanduser(), given.arena)
+        return [written_pose(pose, given.arena) for pose in flattened([given.poses])]
 
     def plain(self) -> Grid:
         """Return the cells and their episodes alone."""
@@ -116,6 +127,13 @@ class Model(Settings):
     policy: External | None = None
 
 
+class Control(Model):
+    """A copy of the model `of` that is not given one input as it is. No config writes this."""
+
+    of: str
+    withheld: Withheld
+
+
 class Study(Settings):
     """All that a config file can say."""
 
@@ -144,17 +162,19 @@ class Study(Settings):
     models: Annotated[dict[Name, Model], Droppable] = {}
     tables: Annotated[dict[Name, Table], Droppable] = {}
     videos: Many[Video] = ()
+    failure_videos: Annotated[int, Field(ge=0, le=1000)] = 12
+    export: Export = Export()
 
     @field_validator("grids", mode="before")
     @classmethod
-    def _files_in_their_rooms(cls, grids: Any, info: ValidationInfo) -> Any:
-        """Tell each file of poses the room of its grid's first task."""
+    def _poses_in_their_rooms(cls, grids: Any, info: ValidationInfo) -> Any:
+        """Tell each grid's poses the room of its first task."""
         first = (info.data.get("tasks") or [info.data.get("task", Task()).id])[0]
         for name, grid in grids.items() if isinstance(grids, dict) else ():
-            if isinstance(grid, dict) and isinstance(grid.get("poses"), str):
+            if isinstance(grid, dict) and "poses" in grid:
                 own = grid.get("task")
                 task = first if own is None else TaskId.parse(own, "libero_spatial")
-                grids = grids | {name: grid | {"poses": _PoseFile(grid["poses"], task.arena)}}
+                grids = grids | {name: grid | {"poses": _InRoom(grid["poses"], task.arena)}}
         return grids
 
     @model_validator(mode="before")
@@ -193,12 +213,17 @@ class Study(Settings):
         """Return the cells of `grid` in a task, by default in its first."""
         return cells_on(self.grids[grid], task or self.tasks_of(grid)[0])
 
-    def render_of(self, model: str) -> Render | None:
+    def render_of(self, model: str) -> Look | None:
         """Return how `model`'s frames are rendered, or None for a blind control."""
         if policy := self.external.get(model):
             side = policy.resolution or (_OPENPI_RESOLUTION if policy.server else None)
-            return Render(resolution=side or self.render.resolution, detail=self.render.detail)
+            return Look(resolution=side or self.render.resolution, detail=self.render.detail)
         return self.render if self.resolved(model).network.backbone else None
+
+    def original(self, model: str) -> str:
+        """Return the model whose policy `model` runs: itself, unless it is a control."""
+        entry = self.models[model]
+        return entry.of if isinstance(entry, Control) else model
 
     def run_of(self, model: str) -> str:
         """Return the model whose training run `model` comes from: itself, unless a checkpoint."""

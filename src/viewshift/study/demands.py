@@ -5,6 +5,7 @@ The costs are those in docs/performance.md. Times are tripled, for slower machin
 
 import math
 
+from viewshift.geometry.lens import sides
 from viewshift.study import arguments, paths
 from viewshift.study.config import Study
 
@@ -31,6 +32,19 @@ def cache_minutes(study: Study, dataset: str) -> int:
     frames = entry.views * _STEPS_PER_DEMO / study.frames.stride
     demos = max(entry.demos, entry.validation_demos, 500 if entry.file else 0)
     return _minutes(demos * frames * _FRAME_S[study.render.detail])
+
+
+def export_minutes(study: Study, dataset: str) -> int:
+    """Return the time to export a data set. A file is taken to hold 50 demos of 300 steps."""
+    entry, (height, width) = study.datasets[dataset], sides(study.export.resolution)
+    steps = (
+        entry.demos
+        * entry.views
+        * max(len(entry.tasks), 1)
+        * _STEPS_PER_DEMO
+        * (3 if entry.file else 1)
+    )
+    return _minutes(steps * 2 * _FRAME_S[study.render.detail] * max(1, height * width / 256**2))
 
 
 def training_gpus(study: Study, model: str) -> int:

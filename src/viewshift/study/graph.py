@@ -19,7 +19,7 @@ from viewshift.tasks.plus import CAMERA_LIST
 
 _SCRIPTS = PROJECT / "workflow" / "scripts"
 _ASSET_LIST = SOURCE_ROOT / "viewshift" / "tasks" / "assets.tsv"
-_BULKY = "build_physics", "fetch_backbone", "render_cache"
+_BULKY = "build_physics", "export_dataset", "fetch_backbone", "render_cache"
 _UNIQUE = "train_policy", "export_policy", "roll_out", "roll_out_external", "collect_episodes"
 Parts = dict[str, Any]
 """A job's `inputs`, `settings`, and any other field of `Job` that it needs."""
@@ -81,6 +81,10 @@ class Graph:
         source = {"source": self.job("compile_task", task=name)} if drawn else {}
         return source | {"physics": self.job("build_physics", task=name, layout=layout)}
 
+    def _scenes(self, layout: str, tasks: list[TaskId]) -> dict[str, list[Job]]:
+        scenes = [self._scene(layout, task) for task in tasks]
+        return {key: [scene[key] for scene in scenes] for key in scenes[0]}
+
     def _task(self, grid: str, wildcard: str) -> TaskId:
         """Return the task of a rollout, once the grid's cameras have proved to suit its room."""
         task = paths.named_task(wildcard) or self.study.usual_task(grid)
@@ -91,7 +95,7 @@ class Graph:
     def _demo_scene(self, layout: str) -> Job:
         if (task := self.study.task).suite != TRAINED_SUITE:
             raise ViewshiftError(
-                f"demos and training are for {TRAINED_SUITE} alone, and `task` is {task.id}. "
+                f"the expert and training are for {TRAINED_SUITE} alone, and `task` is {task.id}. "
                 "Ask for a table of your own policies alone, as a target or with `build`."
             )
         return self._scene(layout)["physics"]
@@ -139,25 +143,54 @@ class Graph:
             "settings": settings | {"split": split, "count": int(demos)},
         }
 
-    def _import_demos(self, layout: str, dataset: str, split: str) -> Parts:
-        file = self.study.datasets[dataset].file
-        assert file
+    def _import_demos(self, layout: str, dataset: str, task: str, part: str) -> Parts:
+        own = paths.named_task(task) or self.study.task.id
+        if own not in (tasks := arguments.dataset_tasks(self.study, dataset)):
+            raise ViewshiftError(
+                f"datasets.{dataset} has demos of {', '.join(map(str, tasks))}, and not of {own}"
+            )
+        if self.study.layouts[layout].scatter:
+            raise ViewshiftError(f"a demo file shows the full scene, and {layout} has `scatter`")
+        file = self.study.datasets[dataset].file_of(own)
         return {
-            "inputs": {"physics": self._demo_scene(layout)},
-            "settings": arguments.demo_file(self.study, dataset, split),
+            "inputs": self._scene(layout, own, drawn=False),
+            "settings": arguments.demo_file(self.study, dataset, part),
             "untracked": {"file": file},
             "sources": Sources({"file": file}),
         }
 
+    def _demos(self, layout: str, dataset: str, part: str, task: TaskId) -> Job:
+        entry = self.study.datasets[dataset]
+        if entry.file:
+            name = paths.task_wildcard(task, self.study.task.id)
+            return self.job("import_demos", layout=layout, dataset=dataset, task=name, part=part)
+        if part == "validation":
+            return self.job("record_demos", layout=layout, split=part, demos=entry.validation_demos)
+        return self.job("record_demos", layout=layout, split="train", demos=entry.demos)
+
+    def _export_dataset(self, layout: str, dataset: str, form: str) -> Parts:
+        study, tasks = self.study, arguments.dataset_tasks(self.study, dataset)
+        if form == "libero" and study.layouts[layout].scatter:
+            raise ViewshiftError(
+                f"LIBERO's files are of the full scene, and {layout} has `scatter`"
+            )
+        for task in tasks:
+            if reason := self._strange_room(study.datasets[dataset].cameras, task):
+                raise ViewshiftError(reason)
+        demos = [self._demos(layout, dataset, "all", task) for task in tasks]
+        return {
+            "inputs": {"demos": demos, **self._scenes(layout, tasks)},
+            "settings": arguments.exported(study, dataset, form),
+        }
+
     def _render_cache(self, layout: str, dataset: str, split: str) -> Parts:
         study, entry = self.study, self.study.datasets[dataset]
-        count = entry.demos if split == "train" else entry.validation_demos
-        if entry.file:
-            demos = self.job("import_demos", layout=layout, dataset=dataset, split=split)
-        else:
-            demos = self.job("record_demos", layout=layout, split=split, demos=count)
+        self._demo_scene(layout)
         return {
-            "inputs": {"demos": demos, **self._scene(layout)},
+            "inputs": {
+                "demos": self._demos(layout, dataset, split, study.task.id),
+                **self._scene(layout),
+            },
             "settings": {
                 "poses": arguments.dataset_poses(study, dataset),
                 "views": entry.views,
@@ -200,19 +233,21 @@ class Graph:
         return {
             "settings": arguments.rollout(self.study, model, grid, own, cell),
             "inputs": {
-                "policy": self.job("export_policy", model=model, seed=seed),
+                "policy": self.job("export_policy", model=self.study.original(model), seed=seed),
                 **self._scene(layout, own, drawn=bool(render)),
             },
         }
 
     def _roll_out_external(self, model: str, seed: str, grid: str, task: str, cell: str) -> Parts:
         study, policy, own = self.study, self.study.external[model], self._task(grid, task)
+        original = study.original(model)
+        plain = original != model and self._recording(original, seed, grid, own, cell)
         return {
             "settings": arguments.rollout(study, model, grid, own, cell)
             | arguments.external(study, model, int(seed)),
-            "inputs": self._scene(study.resolved(model).layout, own),
+            "inputs": self._scene(study.resolved(model).layout, own) | {"plain": plain},
             "untracked": {"entry": policy.model_dump(by_alias=True, exclude_unset=True)},
-            "sources": self._policy_sources(model),
+            "sources": self._policy_sources(original),
         }
 
     def _collect_episodes(self, model: str, seed: str, grid: str, task: str) -> Parts:
@@ -258,6 +293,16 @@ class Graph:
         task = arguments.shown_task(self.study) if picture == "cameras" else None
         scene = self._scene(self.study.pictures.layout, task)
         return {"inputs": scene, "settings": settings, "sources": sources}
+
+    def _film_failures(self, model: str, seed: str, grid: str, task: str) -> Parts:
+        study, named = self.study, paths.named_task(task)
+        tasks = [named] if named else study.tasks_of(grid)
+        episodes = self.job("collect_episodes", model=model, seed=seed, grid=grid, task=task)
+        scenes = self._scenes(study.resolved(model).layout, tasks)
+        return {
+            "inputs": {"episodes": episodes, "recordings": episodes.needs, **scenes},
+            "settings": arguments.films(study, model, grid, tasks),
+        }
 
     def _film_episode(
         self, model: str, seed: str, grid: str, task: str, cell: str, episode: str

@@ -11,6 +11,7 @@ from ruamel.yaml.error import YAMLError
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import problem
 from viewshift.study.config import Study
+from viewshift.study.controls import with_controls
 from viewshift.study.references import problems
 
 
@@ -28,7 +29,7 @@ def load_study(config: dict[str, Any], files: Sequence[Path]) -> Study:
             for p, text in found
         ]
         raise ViewshiftError("\n".join(lines))
-    return study
+    return with_controls(study)
 
 
 def _read(file: Path) -> Any:

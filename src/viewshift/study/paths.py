@@ -28,6 +28,12 @@ def _video(stem: str) -> dict[str, str]:
     return {"video": f"videos/{stem}.webm", "_page": f"videos/{stem}.html"}
 
 
+def _with_folder(name: str, stem: str, suffix: str) -> dict[str, str]:
+    """Return a file that lists what is in a folder, and the folder."""
+    return {name: f"{stem}.{suffix}", "folder": stem}
+
+
+_EXPORT = "{layout}/{dataset}/{form}"
 _COMPANIONS = {k: v for c in COMPANIONS for k, v in _table(c, f"tables/{{table}}/{c}").items()}
 _POLICY, _RECORDING = "{model}/seed{seed}", {"recording": f"rollouts/{RUN}/{{cell}}.npz"}
 
@@ -39,9 +45,10 @@ RULES = {
     "list_poses": ("/{grid}", {"poses": "poses/{grid}.csv"}),
     "record_demos": ("/{layout}/{split}/{demos}", {"demos": "demos/{layout}/{split}-{demos}.h5"}),
     "import_demos": (
-        "/{layout}/{dataset}/{split}",
-        {"demos": "demos/{layout}/{dataset}/{split}.h5"},
+        "/{layout}/{dataset}{task}/{part}",
+        {"demos": "demos/{layout}/{dataset}{task}/{part}.h5"},
     ),
+    "export_dataset": (f"/{_EXPORT}", _with_folder("index", f"exports/{_EXPORT}", "csv")),
     "render_cache": (
         "/{layout}/{dataset}/{split}",
         {"cache": "caches/{layout}/{dataset}/{split}.h5"},
@@ -60,6 +67,7 @@ RULES = {
     "draw_picture": ("/{picture}", _figure("{picture}")),
     "film_expert": ("", _video("expert")),
     "film_episode": (f"/{EPISODE}", _video(EPISODE)),
+    "film_failures": (f"/{RUN}", _with_folder("page", f"videos/{RUN}/failures", "html")),
 }
 
 
@@ -92,6 +100,8 @@ def wildcards(study: Study) -> dict[str, str]:
         "demos": r"[1-9]\d*",
         "dataset": one_of(study.datasets),
         "episode": r"\d+",
+        "form": "lerobot|libero",
+        "part": "train|validation|all",
         "picture": one_of(PICTURES),
         "plot": one_of(sum(PLOTS.values(), ())),
         "grid": one_of(study.grids),

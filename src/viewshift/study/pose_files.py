@@ -4,22 +4,19 @@ import csv
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from charset_normalizer import from_bytes
-from pydantic import TypeAdapter, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from viewshift.common.settings import unknown
 from viewshift.geometry.arena import Arena
-from viewshift.geometry.conventions import placed_camera, placed_pose
 from viewshift.geometry.grid import MAX_CELLS
-from viewshift.geometry.pose import PLACEMENT, Pose
+from viewshift.geometry.pose import Pose
 from viewshift.geometry.workspace import sunken
-from viewshift.study.pose_tables import PARAMETERS, Rows, csv_rows, is_label
+from viewshift.geometry.written import KEYS, written_pose
+from viewshift.study.pose_tables import NAMES, Rows, csv_rows, is_label
 
 _MAX_BYTES = 10**7
-_NUMBERS = TypeAdapter(dict[str, float])
 
 
 def read_poses(path: Path, arena: Arena) -> list[Pose]:
@@ -35,7 +32,7 @@ def read_poses(path: Path, arena: Arena) -> list[Pose]:
             raise ValueError(f"it needs 1 to {MAX_CELLS} poses, and has {len(rows)}")
         poses: dict[str, tuple[str, Pose]] = {}
         for where, row in rows:
-            pose = _pose(where, row, arena)
+            pose = _pose(where, row, arena, path.parent)
             if (first := poses.setdefault(pose.name, (where, pose))[0]) != where:
                 raise ValueError(f"{where} repeats {first}; raise `episodes` to run it more often")
             if refusal := sunken(pose, arena):
@@ -55,30 +52,16 @@ def _yaml_rows(text: str) -> Rows:
     return [(f"pose {number}", pose) for number, pose in enumerate(listed, start=1)]
 
 
-def _pose(where: str, row: dict[str, Any], arena: Arena) -> Pose:
+def _pose(where: str, row: dict[str, Any], arena: Arena, folder: Path) -> Pose:
     try:
         given = {key: value for key, value in row.items() if not is_label(str(key))}
-        if strange := [key for key in given if key not in PARAMETERS]:
+        if strange := [key for key in given if key not in KEYS]:
             raise ValueError(
-                f"{unknown('key', str(strange[0]), PARAMETERS)} For a remark, call it `note`."
+                f"{unknown('key', str(strange[0]), KEYS)} For a remark, call it `note`."
             )
         # As text, YAML's `yes` and `no` don't pass for 1 and 0.
-        numbers = _NUMBERS.validate_python({key: str(value) for key, value in given.items()})
-        placement = [numbers.pop(key) for key in PLACEMENT if key in numbers]
-        if not placement:
-            return Pose(**numbers)
-        if lacking := [key for key in PLACEMENT if key not in given]:
-            raise ValueError(f"a camera given by its position also needs {', '.join(lacking)}")
-        camera = placed_camera(np.array(placement), arena)
-        pose = Pose(**numbers) if numbers else placed_pose(camera, arena)
-        if not np.allclose(pose.camera(arena).extrinsics(), camera.extrinsics(), atol=1e-3):
-            raise ValueError("its moves and its position and quaternion give different cameras")
-        return pose
-    except ValidationError as error:
-        details = error.errors()[0]
-        cause = details["msg"].removeprefix("Value error, ")
-        if details["loc"]:
-            cause = f"{details['loc'][0]}: {cause}, and is {details['input']!r}"
-        raise ValueError(f"{where}: {cause}") from error
+        given = {k: str(v) if isinstance(v, bool) else v for k, v in given.items()}
+        name = next((row[key] for key in NAMES if row.get(key) is not None), "")
+        return written_pose(given | {"name": name}, arena, folder)
     except ValueError as error:
         raise ValueError(f"{where}: {error}") from error

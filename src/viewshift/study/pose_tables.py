@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from viewshift.geometry.pose import PLACEMENT, Pose
+from viewshift.geometry.pose import COLUMNS, PLACEMENT, Pose
+from viewshift.geometry.written import WORDS
 
-PARAMETERS = *Pose.model_fields, *PLACEMENT
+PARAMETERS = *COLUMNS, *PLACEMENT
+NAMES = "name", "label", "camera", "cam", "camera_name"
+"""The labels that tables and films show."""
 LABELS = (
     *("cell", "name", "label", "id", "index", "no", "number", "serial", "camera", "cam"),
     *("comment", "comments", "date", "description", "note", "notes", "remark", "remarks"),
@@ -15,6 +18,8 @@ LABELS = (
 Rows = list[tuple[str, dict[str, Any]]]
 """Each pose's values, after where in the file they stand."""
 
+_TELLING = {*PARAMETERS, *WORDS} - {"width", "height", "frame", "matrix"}
+"""The keys that show a line to be the header. A title may well have the others."""
 _NUMBER = r"[-+]?[\d.]*\d\.?(?:e[-+]?\d+)?"
 _UNITS = {"deg": r"°|º|deg|degrees?", "m": "m"}
 _QUANTITY = re.compile(
@@ -22,7 +27,7 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _SPREADSHEET_ERROR = re.compile(r"\s*#(N/A|[A-Z/0]+[!?]|#{2,}[;,\t|])")
-_STEMS = {key.split("_")[0] for key in Pose.model_fields} | {"fov", "fovy", "yaw", "pitch", "quat"}
+_STEMS = {key.split("_")[0] for key in Pose.moves()} | {"fov", "fovy", "yaw", "pitch", "quat"}
 
 
 def is_label(key: str) -> bool:
@@ -46,7 +51,9 @@ def csv_rows(text: str) -> Rows:
         if any(_has_numbers(line, delimiter) for cell in cells for line in cell.split("\n")[1:]):
             raise ValueError(f"{where} opens a quotation that takes in the next rows")
         if any(values := [_plain(cell) for cell in cells]):
-            rows.append((where, _row(where, keys, values)))
+            texts = zip(keys, map(str.strip, cells), strict=False)
+            names = {key: text for key, text in texts if key in NAMES and text}
+            rows.append((where, _row(where, keys, values) | names))
         first = reader.line_num
     return rows
 
@@ -59,21 +66,23 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
             keys = [_key(cell) for cell in cells]
             if delimiter == " ":
                 keys = keys[cells[:1] == ["#"] :]
-            known = [key in PARAMETERS or re.sub(r"_\w{1,3}$", "", key) in _STEMS for key in keys]
+            known = [key in _TELLING or re.sub(r"_\w{1,3}$", "", key) in _STEMS for key in keys]
             # A title may mention a parameter. Between spaces, only known names make a header.
-            if any(known) and (delimiter != " " or all(k in PARAMETERS + LABELS for k in keys)):
+            if any(known) and (
+                delimiter != " " or all(k in PARAMETERS + WORDS + LABELS for k in keys)
+            ):
                 if line.lstrip().startswith("#") and _has_header(lines[index + 1 : index + 20]):
                     continue
                 for number, above in enumerate(lines[:index], start=1):
                     if delimiter != " " and _has_numbers(above, delimiter, len(keys)):
                         raise ValueError(f"line {number} has numbers, but stands above the header")
                 return index, delimiter, keys
-    raise ValueError(f"it needs a header with some of {', '.join(PARAMETERS)}")
+    raise ValueError(f"it needs a header with some of {', '.join(Pose.moves() + PLACEMENT)}")
 
 
 def _has_header(lines: list[str]) -> bool:
     cells = (cell for line in lines if line[:1] != "#" for cell in re.split("[;,\t|]", line))
-    return any(_key(cell) in PARAMETERS for cell in cells)
+    return any(_key(cell) in _TELLING for cell in cells)
 
 
 def _without_comments(
@@ -106,6 +115,8 @@ def _row(where: str, keys: list[str], values: list[str]) -> dict[str, str]:
         if key in PARAMETERS:
             unit = _UNITS.get("m" if key.startswith("cam") else key.rpartition("_")[2], "")
             row[key] = re.sub(rf"(?<=\d)\s*(?:{unit})$", "", value)
+        elif key in WORDS:
+            row[key] = value
         elif is_label(key) or not key and column == 1:
             if len(values) < len(keys) and re.fullmatch(_NUMBER, value):
                 raise ValueError(f"{where} has fewer values than the header has names")

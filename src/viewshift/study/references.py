@@ -13,7 +13,7 @@ from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.pose import Pose
 from viewshift.geometry.workspace import sunken
 from viewshift.jobs.code import user_files
-from viewshift.study.arguments import trains
+from viewshift.study.arguments import dataset_tasks, trains
 from viewshift.study.config import Study
 from viewshift.study.fit import bad_camera, misfit
 from viewshift.tasks.catalogue import STORED_STARTS
@@ -96,7 +96,9 @@ def _grids(study: Study) -> Iterator[Problem]:
             yield ("grids", name), refusal
     for name, entry in study.augmentations.items():
         ends = [{k: v[end] for k, v in r.items()} for r in entry.camera_moves for end in (0, 1)]
-        for refusal in filter(None, (sunken(Pose(**moves), TABLETOP) for moves in ends)):
+        for refusal in filter(
+            None, (sunken(Pose.model_validate(moves), TABLETOP) for moves in ends)
+        ):
             yield ("augmentations", name, "camera_moves"), refusal
     shared: dict[tuple[str, ...], str | None]
     shared = {("datasets", name, "cameras"): d.cameras for name, d in study.datasets.items()}
@@ -135,13 +137,15 @@ def _models(study: Study) -> Iterator[Problem]:
 
 
 def _files(study: Study) -> Iterator[Problem]:
-    files: dict[tuple[str, ...], Path | None]
+    files: dict[tuple[str, ...], Path | None] = {}
     code: dict[tuple[str, ...], str | None]
-    files = {("datasets", name, "file"): entry.file for name, entry in study.datasets.items()}
     code = {("augmentations", n, "function"): a.function for n, a in study.augmentations.items()}
     for name, policy in study.external.items():
         files["models", name, "policy", "checkpoint"] = policy.checkpoint
         code["models", name, "policy", "class"] = policy.class_
+    for name, entry in study.datasets.items():
+        own = [entry.file_of(task) for task in dataset_tasks(study, name) if entry.file]
+        files["datasets", name, "file"] = next((file for file in own if not file.exists()), None)
     users: dict[tuple[str, ...], Augmentation | External]
     users = {("augmentations", name): entry for name, entry in study.augmentations.items()}
     users |= {("models", name, "policy"): policy for name, policy in study.external.items()}

@@ -57,6 +57,18 @@ def videos(graph: Graph) -> list[Job]:
     return jobs
 
 
+def failures(graph: Graph) -> list[Job]:
+    """Return the films of the failures of each model in the built tables, at its first seed."""
+    study = graph.study
+    return [
+        graph.job("film_failures", **run)
+        for table in study.build
+        for run in arguments.evaluations(study, table)
+        if run["model"] in study.tables[table].models
+        and run["seed"] == study.seeds_of(run["model"])[0]
+    ]
+
+
 def _expert(graph: Graph) -> list[Job]:
     wanted = arguments.trains(graph.study) and graph.study.task.suite == TRAINED_SUITE
     return [graph.job("film_expert")] if wanted else []

@@ -83,6 +83,11 @@ class TaskId:
         return _rows(self.suite)[self.number]["room"]
 
     @property
+    def bddl_checksum(self) -> str:
+        """Return the start of the SHA-256 of the BDDL file's words, joined by single spaces."""
+        return _rows(self.suite)[self.number]["bddl"]
+
+    @property
     def arena(self) -> Arena:
         """Return the measures of the task's room."""
         return ARENAS[self.room]

@@ -64,11 +64,16 @@ class Placed(NamedTuple):
 
 
 class Resets:
-    """The resets of a new LIBERO environment after `env.seed(seed)`."""
+    """The resets of a new LIBERO environment, from a seed or from a generator.
 
-    def __init__(self, placement: Placement, seed: int) -> None:
-        self._placement, self._rng = placement, np.random.RandomState(seed)
-        self._loads = 1
+    `loads` is how often LIBERO has loaded the scene before: once, to make the environment.
+    """
+
+    def __init__(
+        self, placement: Placement, seed: int | np.random.RandomState, loads: int = 1
+    ) -> None:
+        rng = seed if isinstance(seed, np.random.RandomState) else np.random.RandomState(seed)
+        self._placement, self._rng, self._loads = placement, rng, loads
 
     def __next__(self) -> Placed:
         # The arm's noise is drawn, though its size is zero.

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from viewshift.common.arrays import FloatArray, Image, IntArray
 from viewshift.common.store import Json
 from viewshift.geometry.camera import Camera
+from viewshift.geometry.lens import Size
 from viewshift.render.cpu.canvas import NOTHING, SAMPLES, TILE, Canvas, blank_canvas
 from viewshift.render.cpu.fragments import list_fragments
 from viewshift.render.cpu.lanes import WIDTH
@@ -20,6 +21,7 @@ from viewshift.render.cpu.raster import rasterise
 from viewshift.render.cpu.scenery import scenery
 from viewshift.render.cpu.shading import resolve, shade
 from viewshift.render.cpu.view import View
+from viewshift.render.distortion import Window
 from viewshift.render.renderer import Renderer
 from viewshift.tasks.scene import Scene
 from viewshift.tasks.world import WorldState
@@ -42,14 +44,8 @@ class CpuRenderer(Renderer):
 
     name = "viewshift"
 
-    def __init__(
-        self,
-        source: Path,
-        physics: Scene,
-        size: int | tuple[int, int],
-        intrinsics: FloatArray | None = None,
-    ) -> None:
-        super().__init__(Scene(copy.copy(physics.model), physics.description), size, intrinsics)
+    def __init__(self, source: Path, physics: Scene, size: Size) -> None:
+        super().__init__(Scene(copy.copy(physics.model), physics.description), size)
         baked, self._arrays = scenery(source)
         bodies = {self._model.body(i).name: i for i in range(self._model.nbody)}
         parts = [part for part in baked["parts"] if part["body"] in bodies]
@@ -66,25 +62,27 @@ class CpuRenderer(Renderer):
         triangles = int(self._parts["blocks"].sum()) * WIDTH * len(_GLASS_PASSES)
         self._canvas, self._mirror_canvas = (blank_canvas(len(parts), triangles) for _ in range(2))
 
-    def render(self, world: WorldState, camera: Camera) -> Image:
-        image = np.empty((*self.size, 3), np.uint8)
+    def _colours(self, world: WorldState, camera: Camera, window: Window) -> Image:
+        image = np.empty((*window.size, 3), np.uint8)
         self._lights["backward"][0] = camera.axes[:, 2]
-        for shot, (rows, columns) in self._tiles(world, camera, self._lens(camera)):
+        for shot, (rows, columns) in self._tiles(world, camera, window):
             self._paint(self._canvas, shot)
             resolve(self._canvas, shot.view, image, columns.start, rows.start)
         return image
 
-    def depth(self, world: WorldState, camera: Camera) -> NDArray[np.float32]:
-        depths, canvas = np.empty(self.size, np.float32), self._canvas
-        for shot, place in self._tiles(world, camera, self._lens(camera)):
+    def _depths(self, world: WorldState, camera: Camera, window: Window) -> NDArray[np.float32]:
+        depths, canvas = np.empty(window.size, np.float32), self._canvas
+        for shot, place in self._tiles(world, camera, window):
             self._rasterise(canvas, shot.view, shot.view.maps(shot.poses), shot.solid)
             depths[place] = 1 / _pixels(canvas.nearness, shot.view)[..., _DEPTH_SAMPLE]
         return depths
 
-    def segmentation(self, world: WorldState, camera: Camera) -> NDArray[np.int32]:
-        numbers, canvas = np.empty(self.size, np.int32), self._canvas
+    def _numbers(self, world: WorldState, camera: Camera, window: Window) -> NDArray[np.int32]:
+        numbers, canvas = np.empty(window.size, np.int32), self._canvas
         shown = np.flatnonzero(self._burners < 0)
-        for shot, place in self._tiles(world, camera, self._lens(camera) + _TO_CENTRE):
+        for shot, place in self._tiles(
+            world, camera, Window(window.size, window.intrinsics + _TO_CENTRE)
+        ):
             self._rasterise(canvas, shot.view, shot.view.maps(shot.poses), shown)
             owners = _pixels(canvas.owners, shot.view)[..., _DEPTH_SAMPLE]
             parts = shown[np.searchsorted(canvas.ends[shown], owners, side="right")]
@@ -103,7 +101,7 @@ class CpuRenderer(Renderer):
         return table
 
     def _tiles(
-        self, world: WorldState, camera: Camera, lens: FloatArray
+        self, world: WorldState, camera: Camera, window: Window
     ) -> Iterator[tuple[_Shot, tuple[slice, slice]]]:
         shown = np.array([*self._arrange(world), True])[self._burners]
         frames = np.zeros((self._model.nbody, 4, 4))
@@ -111,8 +109,9 @@ class CpuRenderer(Renderer):
         frames[:, 3, 3] = 1
         poses, solid = frames[self._bodies] @ self._offsets, np.flatnonzero(shown & self._is_solid)
         poses[-1, :3, 3] = camera.position  # The sky.
-        whole = View(lens @ camera.extrinsics(), camera.position.astype("f"), self._clip, 0, 0, 0)
-        height, width = self.size
+        matrix = window.from_corner @ camera.extrinsics()
+        whole = View(matrix, camera.position.astype("f"), self._clip, 0, 0, 0)
+        height, width = window.size
         for top in range(0, height, TILE):
             for left in range(0, width, TILE):
                 view = whole.cropped(left, top, min(TILE, width - left), min(TILE, height - top))
