@@ -1,5 +1,8 @@
 """One script's episode through the drop-in and through stock LIBERO. The tests use this too."""
 
+import argparse
+import os
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -65,6 +68,34 @@ def differences(task: viewshift.TaskId, looks: Sequence[int] = range(250)) -> di
     return found | {"limit": max(limit, STATE_LIMIT)}
 
 
+def seconds(task: viewshift.TaskId) -> list[float]:
+    """Return the time of the 250 steps on each side, with both frames read at each."""
+    actions, state = recorded_actions(task), StockTask(task).stored_starts[both.START]
+    times = []
+    for env in pair(task):
+        both.begin_stock(env, state, settle_steps=0)["agentview_image"]
+        start = time.perf_counter()
+        for action in actions:
+            seen = env.step(action)[0]
+            assert all(seen[key].shape == (256, 256, 3) for key in both.FRAMES.values())
+        times.append(time.perf_counter() - start)
+        env.close()
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["fidelity", "speed"])
+    if parser.parse_args().measure == "fidelity":
+        for task in TASKS:
+            print(task, *(f"{k} {v:.2g}" for k, v in differences(task).items()), flush=True)
+        return
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    os.environ["LP_NUM_THREADS"] = "0"
+    for task in TASKS:
+        ours, peer = seconds(task)
+        print(f"{task}: ours {ours:.1f} s, peer {peer:.1f} s, {peer / ours:.1f}x", flush=True)
+
+
 if __name__ == "__main__":
-    for each in TASKS:
-        print(each, *(f"{k} {v:.2g}" for k, v in differences(each).items()), flush=True)
+    main()

@@ -14,6 +14,7 @@ import numpy as np
 from gymnasium.utils.env_checker import check_env
 
 import viewshift
+from viewshift.libero import OffScreenRenderEnv, benchmark
 
 if __name__ == "__main__":
     assert not any(map(find_spec, ["torch", "libero", "robosuite", "snakemake", "pandas", "cv2"]))
@@ -30,10 +31,16 @@ if __name__ == "__main__":
     assert envs.step(np.ones((2, 7)))[0]["image"].std() > 10
     envs.close()
 
+    suite = benchmark.get_benchmark_dict()["libero_goal"]()
+    lens = {"width": 64, "height": 48, "fx": 60, "fy": 60, "cx": 30, "cy": 25, "k1": -0.1}
+    theirs = OffScreenRenderEnv(bddl_file_name=suite.get_task_bddl_file_path(3), camera=lens)
+    assert theirs.set_init_state(suite.get_task_init_states(3)[0])["agentview_image"].std() > 10
+
     with tempfile.TemporaryDirectory() as empty:
         for words, advice in (
             (["compile", "libero_goal/3"], "extra `compile`"),
             (["doctor"], "[study]"),
+            (["eval", "a.py:A"], "[eval]"),
         ):
             command = [Path(sys.executable).with_name("viewshift"), *words]
             variables = os.environ | {"XDG_CACHE_HOME": empty}

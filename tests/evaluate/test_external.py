@@ -20,7 +20,7 @@ from viewshift.env.inputs import NEEDS
 from viewshift.evaluate.cells import Evaluator
 from viewshift.evaluate.external import ExternalPolicy
 from viewshift.evaluate.failures import RIM, failure, grasp_error_m
-from viewshift.evaluate.openpi import served_policy
+from viewshift.evaluate.loading import loaded
 from viewshift.evaluate.settings import External, FailureRules, Rollout, Trial
 from viewshift.geometry.arena import TABLETOP
 from viewshift.geometry.pose import Pose
@@ -29,6 +29,12 @@ from viewshift.tasks.settings import OPEN_AND_WAIT
 
 EXAMPLE = Path(__file__).parents[2] / "examples/policy"
 WAYPOINTS = runpy.run_path(str(EXAMPLE / "waypoints.py"))["Waypoints"](EXAMPLE / "waypoints.json")
+
+
+@contextmanager
+def served_policy(entry):
+    with loaded(entry, Trial()) as (client, *_):
+        yield client
 
 
 def policy(act, inputs=("eef_position",), output="actions"):

@@ -110,6 +110,18 @@ def test_any_size_and_intrinsics(spatial, rest, size):
         stock.close()
 
 
+def test_the_mirror_at_the_edge_of_a_frame_whose_width_is_not_a_multiple_of_four(
+    spatial, sim, rest
+):
+    stove = sim.data.body("flat_stove_1_burner").xpos
+    camera = replace(look_at(stove + [0.1, 0, 0.15], stove), fovy_deg=20)
+    for width in 21, 22, 23:
+        stock = StockRenderer(load_visuals(spatial.source), (20, width))
+        ours = CpuRenderer(*spatial, (20, width))
+        assert error(ours.render(rest, camera), stock.render(rest, camera)).mean() < 1
+        stock.close()
+
+
 def test_a_frame_of_4096_pixels(spatial, rest):
     large = CpuRenderer(*spatial, 4096).render(rest, TABLETOP.camera)
     # MuJoCo draws a window of it, across the corner of four tiles.

@@ -3,8 +3,10 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -202,6 +204,54 @@ def test_labels_stay_text_in_latex(files, tmp_path):
     assert r"b] 50% & #1 <i>$x$ {θ} \no" in text
     assert "a|b c--d e---f !‘ ?‘" in " ".join(text.split())
     assert "Missing character" not in (tmp_path / "t.log").read_text(errors="replace")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX and pdftotext")
+def test_tables_fit_a_page_of_two_columns(files, tmp_path):
+    label = "Wide WORDS of a Model, with another task's instruction"
+    makers = (
+        main_table,
+        companion_tables.intervals,
+        companion_tables.pairs,
+        companion_tables.failures,
+    )
+    kinds = "rotation", "translation", "cameras"
+    sheets = [
+        make(compare(files, kind, name))
+        for make in makers
+        for kind in kinds
+        for name in ("B", label)
+    ]
+    sheets.append(replace(sheets[-1], blocks=sheets[-1].blocks * 12 + [[["The end", *[""] * 11]]]))
+    start = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}Text."
+    (tmp_path / "t.tex").write_text(start + "".join(s.latex() for s in sheets) + r"\end{document}")
+    subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True)
+    log = (tmp_path / "t.log").read_text(errors="replace")
+    assert not re.findall(r"Overfull \\hbox.*|Float too large.*", log)
+    text = subprocess.check_output(["pdftotext", "t.pdf", "-"], cwd=tmp_path, text=True)
+    assert f"Table {len(sheets)}: Continued" in text and "The end" in text
+    assert {sheet.latex().split("[")[0] for sheet in sheets} == {
+        r"\begin{table}",
+        r"\begin{table*}",
+    }
+
+
+def test_a_heading_is_the_label_of_its_grid(files):
+    comparison = compare(files, "summary")
+    assert main_table(comparison).header[2] == "G"
+    comparison.grid_labels = {"g": "My rig"}
+    assert main_table(comparison).header[2] == "My rig"
+
+
+def test_the_polar_plot_tells_a_users_cameras_apart(files):
+    for file in files:
+        rewrite(file, theta_deg=0.0, dx_m=np.arange(8) / 20, label=list("abcdefgh"))
+    style.use(Style(dpi=50))
+    canvas = DRAW["polar"](compare(files, "rotation"))
+    canvas.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in canvas.axes[0].texts]
+    assert len(boxes) == 8 and all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert "1\xa0a,  2\xa0b" in canvas.axes[-1].get_xlabel()
 
 
 @pytest.mark.parametrize(("kind", "plot"), [(k, p) for k, plots in PLOTS.items() for p in plots])

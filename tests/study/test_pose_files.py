@@ -7,7 +7,7 @@ from viewshift.geometry.camera import look_at
 from viewshift.geometry.pose import PLACEMENT, Pose
 from viewshift.study.pose_files import read_poses
 
-EXPECTED = [Pose(theta_deg=12.5, phi_deg=90), Pose(dx_m=-0.1)]
+EXPECTED = [Pose(theta_deg=12.5, phi_deg=90).columns(), Pose(dx_m=-0.1).columns()]
 PLACED = ",".join(PLACEMENT) + "\n"
 
 
@@ -46,7 +46,7 @@ def read(tmp_path):
     ],
 )
 def test_a_file_as_people_save_it(read, text, name, encoding):
-    assert read(text, name, encoding) == EXPECTED
+    assert [pose.columns() for pose in read(text, name, encoding)] == EXPECTED
 
 
 def test_a_position_and_a_quaternion_give_that_camera(read):
@@ -91,7 +91,7 @@ def test_our_own_list_of_poses_reads_back(workspace):
         (f"{PLACED}0.6586,0,1.6104,0.3048,0.3048,0.638,0.638", "would if .* order x, y, z, w"),
         (f"{PLACED}658.6,0,1610.4,0.638,0.3048,0.3048,0.638", "cam_x is 658.6, .* in metres"),
         ("theta_deg,phi\n20,90°", 'unknown key "phi". Did you mean "phi_deg"'),
-        ("theta_deg,fovy\n20,60", 'unknown key "fovy". Valid: theta_deg, '),
+        ("theta_deg,fovy\n20,60", 'unknown key "fovy". Did you mean "fovy_deg"'),
         ("theta_deg\n10\n#N/A", "line 3 holds a spreadsheet's error"),
         ("theta_deg,phi_deg\n1,2\n#15°,90°", "line 3 may be a comment or a pose"),
         ("name,dx_m\nLeft side,\na,0.1", "line 2 has no numbers"),

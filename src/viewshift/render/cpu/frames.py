@@ -143,6 +143,8 @@ class CpuRenderer(Renderer):
         canvas, before = self._canvas, shot.solid[shot.solid < mirror][-1]
         first, end = canvas.ends[before], canvas.ends[mirror]
         pixels = canvas.fragments[0, canvas.starts[first] : canvas.starts[end]]
+        # The canvas's rows are padded to a multiple of four pixels.
+        pixels = pixels[pixels & 0xFFFF < shot.view.width]
         if not len(pixels):
             return
         rows, columns = pixels >> 16, pixels & 0xFFFF
