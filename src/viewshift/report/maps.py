@@ -80,8 +80,11 @@ def polar(comparison: Comparison) -> Figure:
             panel.text(
                 angles[number], radii[number], f"{number + 1}", ha="center", va="center", **look
             )
-        polar_frame(panel, max(reach, radii.max()))
-    label = "success; rings: θ; red rims: trained at"
+        for ends in np.c_[true, places][(true != places) & few]:
+            panel.plot(np.angle(ends), np.abs(ends), color="black", linewidth=0.5, zorder=2.5)
+        rings = polar_frame(panel, max(reach, radii.max()))
+    label = f"success; rings at θ = {rings}; red rims: trained at"
+    label += "; a line leads to the true place" * bool(few and (true != places).any())
     if few:
         names = camera_names(comparison)
         key = ",  ".join(
@@ -112,23 +115,23 @@ def _apart(points: NDArray[Any], gap: float) -> NDArray[Any]:
     return placed
 
 
-def polar_frame(panel: Axes, max_theta_deg: float) -> None:
-    """Orient a polar panel as the stock camera sees it: φ = 0 is to its left, φ = 90° above."""
+def polar_frame(panel: Axes, max_theta_deg: float) -> str:
+    """Orient a polar panel as the stock camera sees it, and return the θ of its rings as text."""
     assert isinstance(panel, PolarAxes)
     panel.set_theta_zero_location("W")
     panel.set_theta_direction(-1)
     panel.set_thetagrids([0, 90, 180, 270], ["left", "above", "right", "below"], fontsize="small")
-    panel.tick_params(pad=0, labelleft=True)
+    panel.tick_params(pad=0)
     rings = [
         ring
         for ring in MaxNLocator(3).tick_values(0, max_theta_deg)
         if 0 < ring <= 1.1 * max_theta_deg
     ]
-    panel.set_yticks(rings, [f"{ring:g}°" for ring in rings], fontsize="x-small", color=style.GREY)
-    panel.set_rlabel_position(247)
+    panel.set_yticks(rings, [""] * len(rings))
     panel.set_ylim(0, max(1.12 * max_theta_deg, 1))
     panel.grid(linewidth=0.4)
     panel.spines[:].set_visible(False)
+    return ", ".join(f"{ring:g}°" for ring in rings)
 
 
 _SEEN: dict[str, Any] = {
