@@ -131,6 +131,7 @@ def test_opencvs_fisheyes_are_refused(tmp_path):
     [
         ("a.npy", np.save),
         ("a.txt", np.savetxt),
+        ("a.txt", lambda path, m: path.write_text(f"Front, 2027\n{m}".replace("-", "−"))),
         ("a.csv", lambda path, m: np.savetxt(path, m, delimiter=",")),
         (
             "a.csv",

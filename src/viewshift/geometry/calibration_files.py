@@ -57,10 +57,21 @@ def read_matrix(path: Path) -> Any:
                 f"it must hold one matrix alone, and has {', '.join(map(str, entries))}"
             )
         return next(iter(entries.values()))
-    text = _text(path)
+    text = _text(path).replace("−", "-")
     # Where semicolons or tabs part the numbers, a comma is a decimal one.
-    text = text.replace(",", "." if re.search(r"[;\t] *[-+\d]", text) else " ")
-    return np.loadtxt(re.sub(r'[][;"]', " ", text).splitlines() or [""])
+    text = text.replace(",", "." if re.search(r"\d[\s\"]*[;\t][\s\"]*[-+\d]", text) else " ")
+    rows = []
+    for number, line in enumerate(text.splitlines(), start=1):
+        cells = re.sub(r'[][;"]', " ", line).split()
+        if not cells or cells[0].startswith("#") or not rows and cells[0][0].isalpha():
+            continue
+        try:
+            rows.append(list(map(float, cells)))
+        except ValueError as error:
+            raise ValueError(f"line {number}: {error}") from None
+    if (counts := list(map(len, rows))) not in ([4] * 4, [4] * 3, [16], [12]):
+        raise ValueError(f"it needs 3 or 4 rows of 4 numbers, and its rows have {counts!r:.60}")
+    return rows
 
 
 def _text(path: Path) -> str:

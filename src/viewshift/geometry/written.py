@@ -136,14 +136,14 @@ def _declared(declared: Keys, key: str, known: Any) -> str:
 
 def _parts(form: str, value: Any, folder: Path) -> tuple[FloatArray, FloatArray]:
     """Return the translation and the rotation of a 4 × 4 or 3 × 4 matrix, or of a file's."""
-    if isinstance(value, (str, PathLike)):
-        value = _read("read_matrix", folder, value)
+    if isinstance(value, (str, PathLike)) and form in _MATRICES:
+        return _parts(f"{form} in {value}", _read("read_matrix", folder, value), folder)
     matrix = _numbers(form, value, 16, 12).reshape(-1, 4)
     if not np.allclose(matrix[3:], [0, 0, 0, 1], atol=1e-6):
-        raise ValueError(f"the last row of `{form}` must be 0, 0, 0, 1. Is it transposed?")
+        raise ValueError(f"the last row of {form} must be 0, 0, 0, 1. Is it transposed?")
     left, scales, right = np.linalg.svd(matrix[:3, :3])
     if not np.allclose(scales, 1, atol=0.01) or np.linalg.det(matrix[:3, :3]) < 0:
-        raise ValueError(f"the upper left 3 × 3 of `{form}` is not a rotation")
+        raise ValueError(f"the upper left 3 × 3 of {form} is not a rotation")
     return matrix[:3, 3], left @ right
 
 
@@ -199,7 +199,7 @@ def _numbers(name: str, value: Any, *counts: int) -> FloatArray:
         numbers = np.array([np.nan])
     if len(numbers) not in counts or not np.isfinite(numbers).all():
         wanted = f"{counts[0]} numbers" if counts[0] > 1 else "a number"
-        raise ValueError(f"{name} must be {wanted}, and is {value!r:.200}")
+        raise ValueError(f"{name} must be {wanted}, and is {' '.join(repr(value).split()):.200}")
     return numbers
 
 
