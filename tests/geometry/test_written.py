@@ -217,3 +217,17 @@ def test_rays_undo_opencvs_distortion():
         bent = cv2.projectPoints(np.c_[slopes, np.ones(50)], none, none, np.eye(3), values)[0][:, 0]
         found, reached = lens.rays(bent)
         assert reached.all() and found == pytest.approx(slopes, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("column", "value"), [("calibration", "front.yaml"), ("pose", "T.npy"), ("axes", "OpenCV")]
+)
+def test_a_setting_under_a_wrong_heading_is_not_passed_over(tmp_path, column, value):
+    (tmp_path / "rig.csv").write_text(f"theta_deg,photo,{column}\n5,a.jpg,{value}\n")
+    with pytest.raises(ValueError, match=f'line 2: unknown key "{column}"'):
+        read_poses(tmp_path / "rig.csv", TABLETOP)
+
+
+def test_on_base_may_be_written_as_pandas_writes_it(tmp_path):
+    (tmp_path / "rig.csv").write_text("theta_deg,on_base\n5,1.0\n10,\n")
+    assert [pose.on_base for pose in read_poses(tmp_path / "rig.csv", TABLETOP)] == [True, False]

@@ -57,7 +57,13 @@ def test_it_resumes_after_ctrl_c_and_gives_the_records_of_the_pipeline(mine):
     done = evaluate(mine, *words)
     assert mine.episodes_begun() == 2 and "So far 4 of 4" in done.stderr
     assert re.search(r"faulty +100 +100.0 \(51.0–100.0\)", done.stdout)
-    assert evaluate(mine, *words).stdout == done.stdout and mine.episodes_begun() == 0
+    again = evaluate(mine, f"./{words[0]}", *words[1:])
+    assert again.stdout == done.stdout and mine.episodes_begun() == 0
+    assert "4 of 4 episodes are kept" in again.stderr
+    mine.fail("raise RuntimeError")
+    evaluate(mine, *words, "--set", "rollout.max_steps=8", status=1)
+    mine.fail(None)
+    mine.episodes_begun()
 
     records = "episodes/faulty/seed0/stored.csv"
     snakemake = mine.command(options=["--config", "results=results/other"])
@@ -115,6 +121,12 @@ def test_controls_and_films_at_the_users_own_cameras(mine):
     assert records.label.tolist() == ["'+front <b>", "high/left"]
     assert records.wrist_tilt_deg.fillna(0).tolist() == [0, 5]
 
+    with (mine.root / "rig.csv").open("a") as rig:
+        rig.write("third,5,0\n")
+    evaluate(mine, "looking.py:Looking", *POLICY[1:], *words[:-2])
+    assert mine.episodes_begun() == 3
+
+    (mine.root / "rig.csv").write_text((mine.root / "rig.csv").read_text().rpartition("third")[0])
     short = "--set", "rollout.max_steps=8", "--films", "5"
     evaluate(mine, "looking.py:Looking", *POLICY[1:], *words[:6], *short)
     folder = results / "videos/looking/seed0/rig/failures"
@@ -125,6 +137,10 @@ def test_controls_and_films_at_the_users_own_cameras(mine):
         frames = [frame.to_ndarray(format="rgb24") for frame in film.decode(video=0)]
         assert film.streams.video[0].codec.canonical_name == "h264"
     assert np.shape(frames) == (4, 360, 720, 3) and np.std(frames) > 20
+    evaluate(mine, "looking.py:Looking", *POLICY[1:], *words[:6], *short[:2])
+    assert folder.exists()
+    evaluate(mine, "looking.py:Looking", *POLICY[1:], *words[:6], "--set", "rollout.max_steps=4")
+    assert not folder.exists()
 
 
 @pytest.mark.parametrize(

@@ -93,8 +93,7 @@ def reads(rule):
 
     def find(wildcards):
         if "table" in wildcards:
-            # An old figure must not stand beside a new table.
-            ledger().withdraw(targets.beside(GRAPH, wildcards["table"]))
+            targets.withdraw_old(GRAPH, ledger(), wildcards["table"])
         return inputs_of(GRAPH.job(rule, **wildcards))
 
     return planned(find)

@@ -1,5 +1,6 @@
 """The options of `viewshift eval`, and the config that they stand for."""
 
+import os
 import re
 from argparse import Namespace
 from functools import reduce
@@ -46,11 +47,11 @@ def eval_study(options: Namespace) -> tuple[Study, Json]:
         "results": str(options.results),
         "build": f"{name}-{grid}",
         "rollout": libero["rollout"],
-        "failure_videos": options.films,
         "models": {name: {"policy": policy}},
         "grids": {grid: entry},
         "tables": {f"{name}-{grid}": table | {"input_controls": options.controls}},
     }
+    own |= {"failure_videos": options.films} if options.films else {}
     own |= {"tasks": ",".join(options.tasks)} if options.tasks else {}
     for key, value in _pairs("--set", options.set).items():
         key = re.sub(r"^policy(?=\.)", f"models.{name}.policy", key)
@@ -72,7 +73,7 @@ def _policy(options: Namespace) -> tuple[str, Json]:
     given = options.policy
     is_server = "://" in given or re.fullmatch(r"[^/]+:\d+", given)
     policy = {
-        "server" if is_server else "class": given,
+        "server" if is_server else "class": given if is_server else _one_spelling(given),
         "checkpoint": options.checkpoint,
         "version": options.version,
         "options": _pairs("--option", options.option) or None,
@@ -85,6 +86,17 @@ def _policy(options: Namespace) -> tuple[str, Json]:
     if name in _yaml(PROJECT / "config" / "config.yaml")["models"]:
         name += "_policy"
     return name, {key: value for key, value in policy.items() if value is not None}
+
+
+def _one_spelling(reference: str) -> str:
+    """Return a reference to a file by its path from here, so that no other spelling reruns it."""
+    file, colon, name = reference.rpartition(":")
+    if not file.endswith(".py"):
+        return reference
+    path = Path(os.path.normpath(Path(file).expanduser().absolute()))
+    return (
+        f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}{colon}{name}"
+    )
 
 
 def _grid(options: Namespace, stored: Json, presets: Json) -> tuple[str, Json]:

@@ -44,8 +44,10 @@ def evaluate(options: Namespace) -> None:
         ledger = Ledger(graph.results, True, lambda job: alone and job in row_of, commit())
     except OSError as error:
         raise ViewshiftError(f"--results: can't write to {graph.results}: {error}") from error
-    with replacing(graph.results / f"{name}.yaml") as scratch:
-        YAML().dump(config, scratch)
+
+    def save_config() -> None:
+        with replacing(graph.results / f"{name}.yaml") as scratch:
+            YAML().dump(config, scratch)
 
     def offer(job: Job) -> Json:
         if job not in row_of:
@@ -58,19 +60,23 @@ def evaluate(options: Namespace) -> None:
     for job in row_of.keys() - due:
         for episode in read_episodes(job.path)[0]:
             offer(job)["watch"](episode)
+    if kept := sum(map(_size, row_of.keys() - due)):
+        print(f"{kept} of {sum(totals)} episodes are kept from an earlier run.", file=sys.stderr)
     for model in rows if alone else ():
         shutil.rmtree(seen / model, ignore_errors=True)
-    ledger.withdraw(targets.beside(graph, name))
+    targets.withdraw_old(graph, ledger, name)
     sys.excepthook = _from_the_users_frame
     films = targets.failures(graph) if options.films else []
     try:
         with _workers(1 if alone else options.jobs, counts) as pool:
             run = LocalRun(ledger, offer, pool)
             run.finish([*files, table])
+            save_config()
             comparison = Comparison(table.settings["subject"], [file.path for file in files])
             print(f"\n{main_table(comparison).text()}\n", flush=True)
             run.finish(films)
     except KeyboardInterrupt:
+        save_config()
         print("\nStopped. The same command goes on from the next episode.", file=sys.stderr)
         sys.exit(_INTERRUPTED)
     places = {"Episodes": files[0].path, "Table": table.path}
@@ -104,6 +110,10 @@ def _from_the_users_frame(
     kind: type[BaseException], error: BaseException, trace: TracebackType | None
 ) -> None:
     """Leave out the frames that lead up to our last call of the user's code."""
+    if type(error.__cause__).__name__ == "_RemoteTraceback":
+        # It happened in a worker, and our own frames only waited for that.
+        print(str(error.__cause__).strip('"\n'), file=sys.stderr)
+        return
     shown = trace
     while trace:
         caller, trace = trace.tb_frame, trace.tb_next

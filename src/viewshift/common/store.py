@@ -83,6 +83,11 @@ def read_manifest(path: Path) -> Json:
         ) from error
 
 
+def content_of(manifest: Json) -> str:
+    """Return a short checksum of a stored file and of what its manifest says about it."""
+    return checksum_of([manifest["sha256"], manifest["about"]])[:16]
+
+
 def lineage(manifests: Iterable[Json]) -> Json:
     """Return how the files of `manifests`, and all that went into them, were made, by checksum."""
     made: Json = {}

@@ -13,7 +13,7 @@ import numpy as np
 from viewshift.common.errors import LostConnection
 from viewshift.common.progress import progress
 from viewshift.common.seeds import stream
-from viewshift.common.store import Json, causes, checksum_of
+from viewshift.common.store import Json, causes, checksum_of, content_of, read_manifest
 from viewshift.data.rim import expert_grasp_m
 from viewshift.env.environment import LiberoEnv
 from viewshift.env.inputs import NEEDS
@@ -86,7 +86,7 @@ class Evaluator:
         episodes as its `plain` recording if the policy does not take the withheld input.
         """
         renderer = self.env.sensors.renderer.name if self._looks else None
-        series = _series(provenance, renderer)
+        series = _series(provenance, renderer, plain)
         journal = Journal(path, series, earlier)
         if idle := bool(plain) and self._trial.withheld not in self._policy.inputs:
             assert plain
@@ -176,8 +176,11 @@ class Evaluator:
         return stored_starts(self.env.sim, self._trial.fixture_seed)
 
 
-def _series(provenance: Json, renderer: str | None) -> str:
+def _series(provenance: Json, renderer: str | None, plain: Path | None) -> str:
     """Return a checksum of all that an episode depends on, apart from its pose and number."""
     settings = provenance["settings"]
     shared = settings | {"poses": None, "trial": settings["trial"] | {"episodes": None}}
-    return checksum_of([causes(provenance) | {"settings": shared}, renderer])
+    # A control's plain recording grows with the grid, and decides none of the episodes that run.
+    spare = plain and content_of(read_manifest(plain))
+    inputs = [content for content in provenance.get("inputs", ()) if content != spare]
+    return checksum_of([causes(provenance) | {"settings": shared, "inputs": inputs}, renderer])

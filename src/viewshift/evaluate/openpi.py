@@ -47,7 +47,7 @@ class OpenpiServer(Server):
         pass
 
     def _greet(self) -> Any:
-        return self._receive("If it is one of vla-eval's, set `protocol` to vla-eval.")
+        return self._receive("If it is one of vla-eval's, set `protocol` to vla-eval (--protocol).")
 
     def _encode(self, array: Any) -> dict[bytes, Any]:
         fields = {b"data": array.tobytes(), b"dtype": array.dtype.str, b"shape": array.shape}

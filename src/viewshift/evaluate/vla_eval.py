@@ -105,18 +105,18 @@ class VlaEvalServer(Server):
             "suite": ("the task's suite", trial.task.suite),
         }
         # Beside `env_seed`, `seed` has no effect in vla-eval's own benchmark.
-        if strange := sorted(asked.keys() - {*_SWITCHES, *shared, "seed"}):
-            nulls = ", ".join(f"{name}: null" for name in strange)
-            raise ViewshiftError(
-                f"{self.name} asks for {', '.join(strange)}, which LIBERO does not have. "
-                f"To run it without, set the policy's `observation_params` to {{{nulls}}}."
-            )
+        strange = sorted(asked.keys() - {*_SWITCHES, *shared, "seed"})
+        faults = {name: f"{name}, which LIBERO does not have" for name in strange}
         for name, (setting, value) in shared.items():
             if asked.get(name, value) != value:
-                raise ViewshiftError(
-                    f"{self.name} asks for {name} {asked[name]}, and {setting} is {value}. Change "
-                    f"that, or set the policy's `observation_params` to {{{name}: null}}."
-                )
+                faults[name] = f"{name} {asked[name]}, and {setting} is {value}"
+        if faults:
+            raise ViewshiftError(
+                "".join(f"{self.name} asks for {fault}.\n" for fault in faults.values())
+                + "Change a setting to match, or drop a request with `null` in the policy's "
+                "`observation_params`. For `viewshift eval`, that is --set "
+                f"policy.observation_params.{min(faults)}=null"
+            )
         state = [*_READINGS, "controller_pose"] * self._on["send_state"]
         self.inputs = [
             "image",
@@ -138,7 +138,9 @@ class VlaEvalServer(Server):
             case {"type": given, "payload": dict(payload), "seq": self._asked} if given == kind:
                 return payload
             case other:
-                hint = " If it is openpi's, set `protocol` to openpi." * (kind == "hello")
+                hint = " If it is openpi's, set `protocol` to openpi (--protocol)." * (
+                    kind == "hello"
+                )
                 raise ViewshiftError(
                     f"{self.name} sent {other!r:.200} in place of its {kind}.{hint}"
                 )

@@ -50,6 +50,8 @@ def read_matrix(path: Path) -> Any:
     """Return the numbers in a NumPy, text, CSV, YAML or JSON file."""
     if path.suffix.lower() == ".npy":
         return np.load(path)
+    if path.suffix.lower() == ".npz":
+        raise ValueError("an .npz file may hold several arrays. Save the matrix with numpy.save")
     if path.suffix.lower() in (".yaml", ".yml", ".json", ".xml"):
         entries = _entries(path, lone="matrix")
         if len(entries) != 1:
@@ -60,7 +62,7 @@ def read_matrix(path: Path) -> Any:
     text = _text(path).replace("−", "-")
     # Where semicolons or tabs part the numbers, a comma is a decimal one.
     text = text.replace(",", "." if re.search(r"\d[\s\"]*[;\t][\s\"]*[-+\d]", text) else " ")
-    rows = []
+    rows: list[list[float]] = []
     for number, line in enumerate(text.splitlines(), start=1):
         cells = re.sub(r'[][;"]', " ", line).split()
         if not cells or cells[0].startswith("#") or not rows and cells[0][0].isalpha():
@@ -84,6 +86,8 @@ def _text(path: Path) -> str:
 
 def _entries(path: Path, lone: str | None = None) -> dict[Any, Any]:
     """Return a file's top-level entries. A list goes under the key `lone`."""
+    if path.suffix.lower() in (".npy", ".npz", ".p", ".pickle", ".pkl"):
+        raise ValueError("a calibration must be a YAML, JSON or XML file. Or give its `intrinsics`")
     text = _text(path)
     if re.search("opencv[-_](matrix|storage)|%YAML:", text):
         return _stored_by_opencv(text.lstrip())

@@ -154,7 +154,7 @@ def _with_lens(keys: Keys, folder: Path) -> Keys:
     stored = _read("read_calibration", folder, file)
     try:
         if twice := keys.keys() & (stored.keys() | Lens.model_fields.keys() - {"width", "height"}):
-            raise ValueError(f"`{min(twice)}` is given beside the file")
+            raise ValueError(f"the file gives `{min(twice)}` already, so leave it out of the pose")
         keys = _spread(keys | stored)
         Lens.model_validate({key: keys[key] for key in Lens.model_fields if key in keys})
         return keys

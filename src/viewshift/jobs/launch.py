@@ -19,6 +19,7 @@ from viewshift.common.store import (
     Format,
     Json,
     checksum_of,
+    content_of,
     lineage,
     manifest_path,
     read_manifest,
@@ -41,8 +42,7 @@ def carry_out(order: Json, offered: Json | None = None) -> None:
     results, outputs, task, bulky = order["slot"]
     slot = Slot(Path(results), {name: Path(path) for name, path in outputs.items()}, task, bulky)
     manifests = [_ordered_input(Path(path), key) for path, key, _ in order["inputs"]]
-    contents = [checksum_of([each["sha256"], each["about"]])[:16] for each in manifests]
-    provenance = order["recipe"] | {"inputs": contents}
+    provenance = order["recipe"] | {"inputs": list(map(content_of, manifests))}
     basis = checksum_of(provenance)
     if not order["afresh"] and (kept := _reuse(slot, basis)):
         imports = kept.job["imports"]

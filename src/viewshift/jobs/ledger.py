@@ -5,6 +5,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
+from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -71,6 +72,14 @@ class Ledger:
         for job in jobs if self._acts else ():
             if not self.is_current(job):
                 job.slot.clear()
+
+    def withdraw_outlived(self, jobs: Iterable[Job]) -> None:
+        """Like `withdraw`, but keep outputs whose first input is still the one that they show."""
+        for job in jobs:
+            now = self._state(job.needs[0])
+            made_from = [old.job["inputs"][0] for old in islice(job.slot.versions(), 1) if old.job]
+            if isinstance(now, Due) or made_from != [now.sha256]:
+                self.withdraw([job])
 
     def order(self, job: Job) -> None:
         """Make room for the job's outputs, and write down what it is to do."""

@@ -72,7 +72,8 @@ class Sim(_Inner):
     _path = "env.sim"
 
     def __getattr__(self, name: str) -> Any:
-        raise NotOffered(f"env.sim.{name}", "To move a camera, call env.move_camera.")
+        advice = "To move a camera, call env.move_camera. To set a state, env.set_init_state."
+        raise NotOffered(f"env.sim.{name}", advice)
 
     def get_state(self) -> SimState:
         data = self._env.sim.data

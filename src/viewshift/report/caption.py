@@ -42,7 +42,8 @@ def caption(comparison: Comparison, default: str) -> str:
     facts += ["A blanked image is black."] * bool(withheld & {"image", "wrist_image"})
     facts += ["The other instruction is the next one in the suite."] * ("instruction" in withheld)
     facts += ["An input that a policy does not take has no control."] * bool(comparison.idle)
-    return " ".join(facts + ["Controls stand apart, at the bottom."] * bool(table.controls))
+    place = "in the last columns" if table.kind == "cameras" else "apart, at the bottom"
+    return " ".join(facts + [f"Controls stand {place}."] * bool(table.controls))
 
 
 def _by_row(comparison: Comparison, fact: Fact) -> list[str]:

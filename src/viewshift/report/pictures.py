@@ -1,5 +1,6 @@
 """Figures that show the scene itself."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -15,11 +16,12 @@ from viewshift.data.settings import PAPER_RESOLUTION, Augmentation
 from viewshift.geometry.arena import Arena
 from viewshift.geometry.camera import transform
 from viewshift.geometry.orbit import orbit, regions
-from viewshift.geometry.pose import Pose
+from viewshift.geometry.pose import Mount, Pose
 from viewshift.geometry.warp import Warp
 from viewshift.render.renderer import Renderer
 from viewshift.report import style
 from viewshift.report.maps import polar_frame
+from viewshift.sim.hand import Hand
 from viewshift.tasks.world import WorldState
 
 _SWEEP = (-1.0, -0.5, 0.0, 0.5, 1.0)
@@ -33,16 +35,21 @@ class Photographer:
     renderer: Renderer
     world: WorldState
     arena: Arena
+    hand: Hand
 
     def __call__(self, pose: Pose) -> Image:
         return self.renderer.render(self.world, pose.camera(self.arena))
+
+    def from_the_wrist(self, pose: Pose) -> Image:
+        """Return the wrist camera's frame."""
+        return self.renderer.render(self.world, self.hand.camera(self.world.qpos, pose.wrist))
 
 
 def _show(panel: Axes, image: Image, title: str = "", border: str | None = None) -> None:
     panel.imshow(image)
     panel.set_xticks([])
     panel.set_yticks([])
-    panel.set_title(title, fontsize="small", pad=3)
+    panel.set_title(title, fontsize="small", pad=3, parse_math=False)
     panel.spines[:].set(visible=bool(border), color=border, linewidth=2)
 
 
@@ -120,15 +127,22 @@ def crop_vs_translation(shoot: Photographer) -> Figure:
     return canvas
 
 
-def contact_sheet(shoot: Photographer, grids: Mapping[str, Sequence[Pose]]) -> Figure:
-    """Draw the view from every pose of each grid, eight to a line."""
-    lines = [-(-len(poses) // 8) for poses in grids.values()]
-    canvas = style.figure(0.15 * sum(lines) + 0.03 * len(lines))
+def contact_sheet(
+    shoot: Photographer, grids: Mapping[str, Sequence[Pose]], names: Mapping[str, dict[str, str]]
+) -> Figure:
+    """Draw the view from every pose of each grid, eight to a line, and that of a moved wrist."""
+    views = {
+        grid: [(pose, wrist) for pose in poses for wrist in sorted({False, pose.wrist != Mount()})]
+        for grid, poses in grids.items()
+    }
+    lines = [-(-len(each) // 8) for each in views.values()]
+    canvas = style.figure(0.17 * sum(lines) + 0.03 * len(lines))
     parts = canvas.subfigures(len(grids), squeeze=False, height_ratios=[n + 0.2 for n in lines])
-    for part, count, (name, poses) in zip(parts.flat, lines, grids.items(), strict=True):
-        part.suptitle(name)
-        for index, pose in enumerate(progress(poses, f"views of {name}")):
-            _show(
-                part.add_subplot(count, 8, index + 1), shoot(pose), _pose_title(pose, shoot.arena)
-            )
+    for part, count, (grid, each) in zip(parts.flat, lines, views.items(), strict=True):
+        part.suptitle(grid)
+        for index, (pose, wrist) in enumerate(progress(each, f"views of {grid}")):
+            name = names[grid].get(pose.name) or _pose_title(pose, shoot.arena).replace("_", " ")
+            title = textwrap.fill("wrist: " * wrist + name, 14, max_lines=2, placeholder="…")
+            image = shoot.from_the_wrist(pose) if wrist else shoot(pose)
+            _show(part.add_subplot(count, 8, index + 1), image, title)
     return canvas

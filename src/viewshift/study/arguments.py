@@ -200,7 +200,7 @@ def listing(study: Study, grid: str) -> Arguments:
     entry = study.grids[grid]
     by_room = {task.arena.camera_m: task for task in reversed(tasks)}.values()
     shown = [task for task in tasks if entry.libero_plus or task in by_room]
-    return {"grid": entry.plain(), "tasks": list(map(str, shown))}
+    return {"grid": entry.plain(), "tasks": list(map(str, shown)), "names": names(study, grid)}
 
 
 def subject(study: Study, table: str, caption: bool) -> Subject:
@@ -228,6 +228,7 @@ def picture(study: Study, name: str) -> Arguments:
         "look": study.style,
         "augmentations": [(key, study.augmentations[key]) for key in swept],
         "grids": [(title, list(study.cells(grid, task).values())) for title, grid in grids.items()],
+        "names": {title: names(study, grid) for title, grid in grids.items()},
     }
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from viewshift.geometry.conventions import AXES
 from viewshift.geometry.pose import COLUMNS, PLACEMENT, Pose
 from viewshift.geometry.written import WORDS
 
@@ -27,6 +28,8 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _SPREADSHEET_ERROR = re.compile(r"\s*#(N/A|[A-Z/0]+[!?]|#{2,}[;,\t|])")
+_SETTING = re.compile(rf".+\.(ya?ml|json|xml|np[yz])|{'|'.join(AXES)}|base|fisheye", re.IGNORECASE)
+"""Words that were meant to change the camera, whatever their column is called."""
 _STEMS = {key.split("_")[0] for key in Pose.moves()} | {"fov", "fovy", "yaw", "pitch", "quat"}
 
 
@@ -107,20 +110,21 @@ def _has_numbers(line: str, delimiter: str, least: int = 2) -> bool:
 
 
 def _row(where: str, keys: list[str], values: list[str]) -> dict[str, str]:
-    """Return a row's parameters, and any other quantity, which the pose will then refuse."""
+    """Return a row's parameters, and any other quantity or setting, for the pose to refuse."""
     if any(values[len(keys) :]):
         raise ValueError(f"{where} has more values than the header has names")
     row = {}
     for column, (key, value) in enumerate(zip(keys, values, strict=False), start=1):
         if key in PARAMETERS:
             unit = _UNITS.get("m" if key.startswith("cam") else key.rpartition("_")[2], "")
-            row[key] = re.sub(rf"(?<=\d)\s*(?:{unit})$", "", value)
+            # A column of 0 and 1 with gaps comes out of pandas as 0.0 and 1.0.
+            row[key] = re.sub(rf"(?<=\d)\s*(?:{unit})$", "", re.sub(r"^([01])\.0$", r"\1", value))
         elif key in WORDS:
             row[key] = value
         elif is_label(key) or not key and column == 1:
             if len(values) < len(keys) and re.fullmatch(_NUMBER, value):
                 raise ValueError(f"{where} has fewer values than the header has names")
-        elif key.split("_")[0] in _STEMS or _is_quantity(value):
+        elif key.split("_")[0] in _STEMS or _is_quantity(value) or _SETTING.fullmatch(value):
             row[key or f"column {column}"] = value
     row = {key: value for key, value in row.items() if value}
     is_total = any(value.lower() in ("total", "sum", "mean") for value in values)

@@ -1,6 +1,11 @@
 """The jobs behind the targets that are not files."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
+from viewshift.common.store import Json
 from viewshift.jobs.job import Job
+from viewshift.jobs.ledger import Ledger
 from viewshift.study import arguments
 from viewshift.study.fit import TRAINED_SUITE
 from viewshift.study.graph import Graph
@@ -23,13 +28,22 @@ def tables(graph: Graph) -> list[Job]:
     return main + companions + [graph.job("write_tasks", table=table) for table in pooled]
 
 
-def beside(graph: Graph, table: str) -> list[Job]:
-    """Return those of a table, its companions and its figures that stand in the results."""
-    jobs = [graph.job(rule, table=table) for rule in ("write_companions", "write_tasks")]
-    jobs += [
-        graph.job("plot_results", table=table, plot=p) for p in arguments.plots(graph.study, table)
-    ]
-    return [job for job in [graph.job("write_table", table=table), *jobs] if job.path.exists()]
+def withdraw_old(graph: Graph, ledger: Ledger, table: str) -> None:
+    """Move aside what would mislead beside a new table: old companions, figures and films."""
+    study = graph.study
+
+    def standing(rule: str, wildcards: Iterable[Json]) -> list[Job]:
+        path = next(iter(graph.outputs(rule).values()))
+        return [graph.job(rule, **w) for w in wildcards if Path(path.format(**w)).exists()]
+
+    for rule in "write_table", "write_companions", "write_tasks":
+        ledger.withdraw(standing(rule, [{"table": table}]))
+    plots = ({"table": table, "plot": plot} for plot in arguments.plots(study, table))
+    ledger.withdraw(standing("plot_results", plots))
+    ledger.withdraw(standing("list_poses", ({"grid": grid} for grid in study.tables[table].grid)))
+    if table in study.build:
+        ledger.withdraw(standing("draw_picture", [{"picture": "cameras"}]))
+    ledger.withdraw_outlived(standing("film_failures", arguments.evaluations(study, table)))
 
 
 def figures(graph: Graph) -> list[Job]:
