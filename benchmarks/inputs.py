@@ -12,6 +12,7 @@ from pathlib import Path
 import h5py
 import msgpack
 import numpy as np
+import pandas as pd
 from websockets.sync.server import ServerConnection, serve
 
 from viewshift.data.demos import read_demos
@@ -103,6 +104,14 @@ def main() -> None:
         snakemake(
             f"train 40 steps {title} a function", "policies/crop/seed0/weights.safetensors", config
         )
+    for count, form in itertools.product([5, 50], ["lerobot", "libero"]):
+        config = {"datasets": {"mine": {"cameras": "five_cameras", "demos": count}}}
+        snakemake("", f"demos/fixed/train-{count}.h5", config)
+        snakemake(f"export {count} demos for {form}", f"exports/fixed/mine/{form}", config)
+        timing = pd.read_table(OUT / f"timings/export_dataset/fixed/mine/{form}.tsv")
+        files = (OUT / f"exports/fixed/mine/{form}").rglob("*")
+        stored_mb = sum(file.stat().st_size for file in files) / 1e6
+        print(f"  peak memory {timing.max_rss.item():.0f} MB, files {stored_mb:.0f} MB")
     snakemake("another task's scene and 5 demos", "demos/fixed/train-5.h5", {"task": 9})
     snakemake("50 more demos of it", "demos/fixed/train-50.h5", {"task": 9})
 
