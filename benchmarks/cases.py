@@ -23,7 +23,7 @@ from viewshift.common.arrays import FloatArray
 from viewshift.common.plugins import load
 from viewshift.data.cache import Cache
 from viewshift.data.demos import Demo, read_demos, record_demos
-from viewshift.data.frames import render_cache, samples
+from viewshift.data.frames import Lesson, render_cache, samples
 from viewshift.data.settings import Augmentation, Expert, Frames
 from viewshift.env.environment import LiberoEnv
 from viewshift.env.inputs import STATE
@@ -226,10 +226,9 @@ def demos() -> Times:
 
         def ours() -> None:
             record_demos(path, env, Layout(), Expert(), "train", count, {})
-            cameras = [TABLETOP.camera]
-            render_cache(
-                path.with_stem("cache"), read_demos(path), cameras, 1, Frames(), renderer, {}, {}
-            )
+            lessons = [Lesson(read_demos(path), env.sim.scene, lambda: renderer)]
+            settings = [TABLETOP.camera], RENDER.resolution, 1, False, Frames()
+            render_cache(path.with_stem("cache"), lessons, *settings, {}, {})
 
         our_time = seconds(ours, 3)
         loop = StockLoop(RESULTS)

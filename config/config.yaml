@@ -11,6 +11,8 @@ layouts:
   fixed: {}
   scattered:
     scatter: {x_m: [-0.18, 0.08], y_m: [-0.18, 0.18], min_gap_m: 0.18}
+  stock: {resets: true}
+  shuffled: {shuffle: {shift_m: 0.03, basket_shift_m: 0.06}}
 
 grids:
   rotation:

@@ -8,7 +8,7 @@ import pytest
 from spatial import BOWL, PLATE
 from viewshift.common.errors import ViewshiftError
 from viewshift.data.cache import Cache
-from viewshift.data.frames import render_cache
+from viewshift.data.frames import Lesson, render_cache
 from viewshift.data.libero_file import read_libero_demos
 from viewshift.data.settings import Frames
 from viewshift.geometry.arena import TABLETOP
@@ -26,7 +26,8 @@ def read(path, sim, split="train", demos=None, validation_demos=1):
 def test_frames_are_liberos_own_with_each_demos_fixtures(libero_file, sim, spatial, tmp_path):
     demos, renderer = read(libero_file, sim), open_renderer(*spatial, 64, "stock")
     assert np.abs(demos[0].fixtures - demos[1].fixtures).max() > 0.003
-    render_cache(tmp_path / "c.h5", demos[:2], [TABLETOP.camera], 1, Frames(), renderer, {}, {})
+    lessons = [Lesson(demos[:2], sim.scene, lambda: renderer)]
+    render_cache(tmp_path / "c.h5", lessons, [TABLETOP.camera], 64, 1, False, Frames(), {}, {})
     cache = Cache(tmp_path / "c.h5")
     with h5py.File(libero_file) as file:
         for number in 0, 1:

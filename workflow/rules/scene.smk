@@ -42,6 +42,28 @@ rule compile_task:
         SCRIPT
 
 
+rule add_groceries:
+    """Give a task of libero_object all ten groceries, for a layout with `shuffle`."""
+    input:
+        reads("add_groceries"),
+    output:
+        **writes("add_groceries"),
+    log:
+        GRAPH.log("add_groceries"),
+    benchmark:
+        GRAPH.timing("add_groceries")
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(10),
+    params:
+        launch=launcher("add_groceries"),
+    shell:
+        SCRIPT
+
+
 rule build_physics:
     """Compile a layout's model for stepping."""
     input:

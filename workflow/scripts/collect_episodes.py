@@ -7,7 +7,6 @@ from viewshift.common.store import Json
 from viewshift.evaluate.collect import collect
 from viewshift.evaluate.settings import FailureRules
 from viewshift.geometry.grid import Grid
-from viewshift.geometry.pose import Pose
 
 
 def main(
@@ -19,9 +18,10 @@ def main(
     grid_name: str,
     grid: Grid,
     names: dict[str, str],
-    trained_at: list[Pose],
+    trained_at: Grid,
     rules: FailureRules,
     provenance: Json,
 ) -> None:
     labels = {"model": model, "seed": seed, "layout": layout, "grid": grid_name}
-    collect(episodes, recordings, labels, grid, names, trained_at, rules, provenance)
+    poses = list(trained_at.cells.values())
+    collect(episodes, recordings, labels, grid, names, poses, rules, provenance)

@@ -57,13 +57,13 @@ def attempt(
         return sim.qpos, sim.data.qvel.copy(), sim.eef_position
 
     actions, states, success = [], [state()], False
-    for action in expert_actions(sim, expert, rng):
+    for action in expert_actions(sim, expert, rng, turns=not layout.is_the_papers):
         success = env.step(action)[2]
         actions.append(action)
         states.append(state())
     qpos, qvel, positions = map(np.array, zip(*states, strict=True))
     widths = np.array(list(map(gripper_width_m, qpos)))
-    demo = Demo(start.qpos, np.array(actions), qpos, positions, widths, qvel=qvel)
+    demo = Demo(start.qpos, np.array(actions), qpos, positions, widths, start.fixtures, qvel)
     return demo if success else None
 
 

@@ -1,6 +1,8 @@
 """Cut demos into samples and render them into a cache."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +16,26 @@ from viewshift.common.store import Json
 from viewshift.data.cache import CACHE
 from viewshift.data.demos import Demo
 from viewshift.data.hdf5 import writing
+from viewshift.data.labels import labels
 from viewshift.data.settings import Frames
 from viewshift.geometry.camera import Camera
 from viewshift.render.renderer import Renderer
+from viewshift.sim.simulator import METRES_PER_UNIT
+from viewshift.tasks.catalogue import list_tasks
+from viewshift.tasks.scene import Scene
 from viewshift.tasks.world import WorldState
 
 _STILL_M, _STILL_FINGERS_M = 0.001, 0.0002
 _LONGEST_PAUSE_STEPS = 9
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The demos of one task, and how to draw them."""
+
+    demos: Sequence[Demo]
+    scene: Scene
+    open_renderer: Callable[[], Renderer]
 
 
 def samples(demo: Demo, frames: Frames) -> dict[str, NDArray[Any]]:
@@ -28,21 +43,26 @@ def samples(demo: Demo, frames: Frames) -> dict[str, NDArray[Any]]:
 
     `events` are the gripper's positions when it closes on what it carries, and when it lets go.
     """
-    closing, kept = demo.actions[:, 6] > 0, _without_pauses(demo)
-    places = np.arange(0, len(kept), frames.stride)
-    steps = kept[places]
-    ahead = places[:, None] + frames.stride * np.arange(1, frames.chunk + 1)
-    ahead = kept[ahead.clip(max=len(kept)) - 1] + 1
+    closing, (steps, ahead) = demo.actions[:, 6] > 0, _cut(demo, frames)
     event_steps = _carry(closing, demo.eef_position)
+    aimed = demo.eef_position[:-1] + METRES_PER_UNIT * demo.actions[:, :3].clip(-1, 1)
     return {
         "step": steps,
         "eef_position": demo.eef_position[steps],
         "gripper_width": demo.gripper_width[steps, None],
-        "targets": demo.eef_position[ahead],
+        "targets": aimed[ahead - 1] if frames.targets == "aimed" else demo.eef_position[ahead],
         "close": closing[ahead - 1],
         "events": np.tile(demo.eef_position[event_steps], (len(steps), 1, 1)),
         "pending": steps[:, None] <= event_steps,
     }
+
+
+def _cut(demo: Demo, frames: Frames) -> tuple[IntArray, IntArray]:
+    """Return the (n,) steps of a demo's frames, and the (n, chunk) steps of their targets."""
+    kept = _without_pauses(demo)
+    places = np.arange(0, len(kept), frames.stride)
+    ahead = places[:, None] + frames.stride * np.arange(1, frames.chunk + 1)
+    return kept[places], kept[ahead.clip(max=len(kept)) - 1] + 1
 
 
 def _without_pauses(demo: Demo) -> IntArray:
@@ -75,32 +95,46 @@ def _carry(closing: BoolArray, positions: FloatArray) -> IntArray:
 
 def render_cache(
     path: Path,
-    demos: Sequence[Demo],
+    lessons: Sequence[Lesson],
     cameras: Sequence[Camera],
+    side: int,
     views: int,
+    mixed: bool,
     frames: Frames,
-    renderer: Renderer,
     about: Json,
     provenance: Json,
 ) -> None:
-    """Write the samples of `demos`, seen from `cameras` as `Dataset` describes."""
-    parts = [samples(demo, frames) for demo in demos]
+    """Write the samples of all `lessons`, seen from `cameras` as `Dataset` describes."""
+    told = list_tasks(*(lesson.scene.description.task.suite for lesson in lessons))
+    demos = [(demo, lesson) for lesson in lessons for demo in lesson.demos]
+    parts: list[dict[str, NDArray[Any]]] = [
+        samples(demo, frames)
+        | labels(demo, *_cut(demo, frames), frames.targets == "aimed", lesson.scene, told)
+        for demo, lesson in demos
+    ]
     for number, part in enumerate(parts):
         part["demo"] = np.full(len(part["step"]), number)
     columns = {name: np.concatenate([part[name] for part in parts] * views) for name in parts[0]}
-    count, (side, _) = len(columns["demo"]), renderer.size
-    dealt = columns["demo"] if views == 1 else stream("views").permutation(max(count, len(cameras)))
-    seen_by = dealt[:count] % len(cameras)
+    count = len(columns["demo"])
+    at_random = stream("views").permutation(max(count, len(cameras)))
+    seen_by = (at_random if mixed or views > 1 else columns["demo"])[:count] % len(cameras)
     columns["intrinsics"] = np.array([camera.intrinsics(side) for camera in cameras])[seen_by]
     columns["extrinsics"] = np.array([camera.extrinsics() for camera in cameras])[seen_by]
     sights = zip(seen_by, columns["eef_position"], strict=True)
     columns["keypoint"] = np.array([cameras[n].project(hand, side) for n, hand in sights])
 
+    @lru_cache(1)
+    def renderer_of(opener: Callable[[], Renderer]) -> Renderer:
+        return opener()
+
     with writing(path) as file:
         file.update(columns)
         images = file.create_dataset("image", (count, side, side, 3), np.uint8)
-        for row in progress(range(count), f"frames of {path.parent.name}/{path.stem}"):
-            demo = demos[columns["demo"][row]]
+        by_demo = np.argsort(columns["demo"], kind="stable")
+        for row in progress(by_demo, f"frames of {path.parent.name}/{path.stem}"):
+            demo, lesson = demos[columns["demo"][row]]
             world = WorldState(demo.qpos[columns["step"][row]], demo.fixtures)
+            renderer = renderer_of(lesson.open_renderer)
             images[row] = renderer.render(world, cameras[seen_by[row]])
-    CACHE.seal(path, about, provenance)
+    own = {"renderer": renderer.name, "instructions": [task.instruction for task in told]}
+    CACHE.seal(path, about | own, provenance)

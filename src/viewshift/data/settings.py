@@ -27,6 +27,8 @@ class Expert(Settings):
     via_noise_m: Annotated[float, Field(ge=0, le=0.05)] = 0.015
     grasp_noise_m: Annotated[float, Field(ge=0, le=0.02)] = 0.003
     close_steps: Annotated[int, Field(ge=1, le=50)] = 12
+    slips: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The share of demos in which an expert that turns its hand first closes it on nothing."""
 
 
 class Frames(Settings):
@@ -34,6 +36,8 @@ class Frames(Settings):
 
     stride: Annotated[int, Field(ge=1, le=25)] = 3
     chunk: Annotated[int, Field(ge=1, le=32)] = 4
+    targets: Literal["reached", "aimed"] = "reached"
+    """Whether a target is where the hand got to, or where its action was sending it."""
 
 
 class Dataset(Settings):
@@ -41,6 +45,8 @@ class Dataset(Settings):
 
     With more than one of `views`, each frame is rendered that often, from random poses of the grid.
     They are the expert's, or those in a `file` of LIBERO's, or in a folder of such files.
+    With `tasks`, each of those has that many. With `mixed`, even one view is from a random pose.
+    A pose within 2 cm and 2° of one of the grids that it `avoids` is left out.
     """
 
     cameras: Name
@@ -48,12 +54,12 @@ class Dataset(Settings):
     tasks: Tasks = ()
     demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 50
     views: Annotated[int, Field(ge=1, le=100)] = 1
+    mixed: bool = False
+    avoids: Many[Name] = ()
     validation_demos: Annotated[int, Field(ge=1, le=MAX_DEMOS)] = 5
 
     @model_validator(mode="after")
     def _has_a_file_for_each_task(self) -> Self:
-        if self.tasks and not self.file:
-            raise ValueError("`tasks` goes with `file`. The expert does the study's `task`")
         if len(self.tasks) > 1 and self.file and self.file.is_file():
             raise ValueError("a file holds one task. For several, name their folder as `file`")
         return self

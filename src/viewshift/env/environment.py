@@ -82,7 +82,7 @@ class LiberoEnv(gymnasium.Env[Observation, ArrayLike]):
         description = physics.description
         self.sim = Simulator(physics)
         self.task, self.instruction = description.task, description.task.instruction
-        self.predicates = tuple(predicate.text for predicate in description.goal.predicates)
+        self.predicates = description.goal.texts
         self.segment_names = segment_names(description)
         self._camera, self._mount = self.task.arena.camera, Mount()
         self.absolute_actions = False

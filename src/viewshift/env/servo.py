@@ -12,9 +12,12 @@ from viewshift.common.arrays import FloatArray
 from viewshift.common.errors import BadValue
 from viewshift.env.environment import Info, LiberoEnv, Observation
 from viewshift.env.settings import Servo
-from viewshift.sim.simulator import checked_numbers
+from viewshift.geometry.camera import rotation
+from viewshift.sim.simulator import Simulator, checked_numbers
 
 FARTHEST_M = 5
+_TURNED = 0.15
+"""The hand has turned when no more than this is left, in an action's units: about 4°."""
 
 
 class Arm(Protocol):
@@ -25,22 +28,32 @@ class Arm(Protocol):
         """Return the position in the world frame."""
 
 
-def servo(arm: Arm, target: FloatArray, close: bool, settings: Servo) -> Iterator[FloatArray]:
-    """Yield actions until `arm` is at `target` or out of time. The caller applies each one."""
+def servo(
+    arm: Arm, target: FloatArray, close: bool, settings: Servo, turn_deg: float | None = None
+) -> Iterator[FloatArray]:
+    """Yield actions until `arm` is at `target` or out of time. The caller applies each one.
+
+    With `turn_deg`, a simulator's hand also turns about the vertical, to that far from its home.
+    """
     for step in range(settings.max_steps):
-        error = target - arm.eef_position
-        if step >= settings.min_steps and math.hypot(*error) < settings.tolerance_m:
+        error, action = target - arm.eef_position, np.zeros(7)
+        if turn_deg is not None:
+            assert isinstance(arm, Simulator)
+            axes = rotation(np.array([0, 0, 1.0]), turn_deg) @ arm.home_axes
+            action[3:6] = arm.turn_towards(axes).clip(-1, 1)
+        is_there = math.hypot(*error) < settings.tolerance_m and abs(action[5]) < _TURNED
+        if step >= settings.min_steps and is_there:
             return
-        action = np.zeros(7)
         action[:3] = (error / settings.full_speed_error_m).clip(-1, 1)
         action[6] = 1 if close else -1
         yield action
 
 
 class FollowTargets(gymnasium.Wrapper[Observation, ArrayLike, Observation, ArrayLike]):
-    """Takes targets in place of actions, and servos to each without turning the hand.
+    """Takes targets in place of actions, and servos to each.
 
     A target is x, y and z in the world frame in metres, and a number above 0 to close the gripper.
+    A fifth number turns the hand to that many degrees from home, anticlockwise as seen from above.
     One `step` lasts until the hand is there, the servo's time is up, or the episode ends. It
     returns what the last control step did.
 
@@ -57,10 +70,10 @@ class FollowTargets(gymnasium.Wrapper[Observation, ArrayLike, Observation, Array
 
     def step(self, action: ArrayLike) -> tuple[Observation, SupportsFloat, bool, bool, Info]:
         """Servo to a target."""
-        target = checked_numbers(action, 4)
+        target = checked_numbers(action, 5 if np.size(action) == 5 else 4)
         if np.abs(target[:3]).max() > FARTHEST_M:
             raise BadValue(f"a target is in metres, within ±{FARTHEST_M}, and this one is {target}")
-        for move in servo(self._sim, target[:3], target[3] > 0, self._settings):
+        for move in servo(self._sim, target[:3], target[3] > 0, self._settings, *target[4:]):
             _, _, terminated, truncated, _ = result = self.env.step(move)
             if terminated or truncated:
                 break

@@ -28,12 +28,47 @@ class Scatter(Settings):
         return self
 
 
+class Shuffle(Settings):
+    """How far each grocery and the basket may stand from one of LIBERO's places.
+
+    A `stock_share` of the episodes keep LIBERO's own groceries in their own places.
+    """
+
+    shift_m: Annotated[float, Field(ge=0, le=0.03)] = 0.03
+    basket_shift_m: Annotated[float, Field(ge=0, le=0.06)] = 0.06
+    stock_share: Annotated[float, Field(ge=0, le=1)] = 0.0
+
+
 class Layout(Settings):
-    """How an episode starts. With `scatter`, only the bowl and the plate are on the table."""
+    """How an episode starts: as in LIBERO's first stored start, unless one of these is given.
+
+    Attributes:
+        resets: Objects and fixtures stand as a seeded reset of LIBERO puts them.
+        scatter: Only the bowl and the plate are on the table.
+        shuffle: The named grocery and five others, drawn afresh, are dealt out over the places.
+    """
 
     arm_noise_rad: Annotated[float, Field(ge=0, le=0.2)] = 0.02
     settle_steps: Annotated[int, Field(ge=0, le=100)] = 10
+    resets: bool = False
     scatter: Scatter | None = None
+    shuffle: Shuffle | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.resets + bool(self.scatter) + bool(self.shuffle) > 1:
+            raise ValueError("give only one of `resets`, `scatter` and `shuffle`")
+        return self
+
+    @property
+    def is_the_papers(self) -> bool:
+        """Return whether the expert keeps its hand straight, as the paper's models must."""
+        return not (self.resets or self.shuffle)
+
+    @property
+    def is_liberos_scene(self) -> bool:
+        """Return whether the scene has LIBERO's own objects, no more and no fewer."""
+        return not (self.scatter or self.shuffle)
 
 
 class Servo(Settings):

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
-from viewshift.env.settings import Layout, Scatter
+from viewshift.common.seeds import stream
+from viewshift.env.settings import Layout, Scatter, Shuffle
+from viewshift.geometry.camera import random_direction
 from viewshift.sim.buffers import ARM, ROBOT
 from viewshift.sim.simulator import Entry, Simulator
+from viewshift.tasks.groceries import BASKET, out_of_sight
 from viewshift.tasks.placement import Resets
 
 
@@ -55,6 +58,17 @@ def draw_start(sim: Simulator, layout: Layout, rng: np.random.Generator) -> Star
     """Return one of our own starts: the arm near home, and the objects where `layout` puts them."""
     qpos = sim.rest_qpos.copy()
     qpos[:ARM] += rng.normal(0, layout.arm_noise_rad, ARM)
+    if not layout.is_the_papers:
+        # The tasks of a suite share their streams, and must not share their draws.
+        rng = stream("scene", str(sim.description.task), int(rng.integers(2**63)))
+        assert sim.description.placement
+        seed = int(rng.integers(2**32))
+        reset = libero_start(sim, Resets(sim.description.placement, seed))
+        if layout.shuffle:
+            _shuffle(sim, qpos, reset.qpos, layout.shuffle, rng)
+        else:
+            qpos[ROBOT:] = reset.qpos[ROBOT:]
+        return Start(qpos, reset.fixtures)
     if layout.scatter:
         places = [sim.objects.place_of(body) for body in sim.description.goal.bodies]
         for place, values in zip(places, _scatter(layout.scatter, rng), strict=True):
@@ -63,6 +77,31 @@ def draw_start(sim: Simulator, layout: Layout, rng: np.random.Generator) -> Star
         bowl_z, plate_z = (place.stop for place in places)
         qpos[bowl_z] = min(qpos[bowl_z], qpos[plate_z])
     return Start(qpos)
+
+
+def _shuffle(
+    sim: Simulator, qpos: FloatArray, reset: FloatArray, shuffle: Shuffle, rng: np.random.Generator
+) -> None:
+    """Move the objects in `qpos` to the places that they have in `reset`, in another order."""
+    description, place_of = sim.description, sim.objects.place_of
+    assert description.placement and description.goal.carried
+
+    def near(body: str, radius_m: float) -> FloatArray:
+        away_m = radius_m * float(np.sqrt(rng.random()))
+        return reset[place_of(body)] + away_m * random_direction(rng, 2)
+
+    holders = [spot.body for spot in description.placement.spots if spot.body != BASKET]
+    others = [str(body) for body in rng.permutation([s.body for s in description.goal.strays])]
+    for number, body in enumerate(others):
+        qpos[place_of(body)] = out_of_sight(number)
+    if rng.random() < shuffle.stock_share:
+        for body in *holders, BASKET:
+            qpos[place_of(body)] = reset[place_of(body)]
+        return
+    shown = [description.goal.carried, *others[: len(holders) - 1]]
+    for body, holder in zip(shown, rng.permutation(holders), strict=True):
+        qpos[place_of(body)] = near(holder, shuffle.shift_m)
+    qpos[place_of(BASKET)] = near(BASKET, shuffle.basket_shift_m)
 
 
 def _scatter(region: Scatter, rng: np.random.Generator) -> FloatArray:

@@ -88,7 +88,8 @@ class Evaluator:
         renderer = self.env.sensors.renderer.name if self._looks else None
         series = _series(provenance, renderer, plain)
         journal = Journal(path, series, earlier)
-        if idle := bool(plain) and self._trial.withheld not in self._policy.inputs:
+        changed = "instruction" if self._trial.withheld == "object" else self._trial.withheld
+        if idle := bool(plain) and changed not in self._policy.inputs:
             assert plain
             journal.episodes = {(e.cell, e.number): e for e in read_episodes(plain)[0]}
         wanted = [(pose, number) for pose in poses for number in range(self._trial.episodes)]

@@ -72,7 +72,7 @@ def run_episode(
         query_steps.append(len(recorder.rows) - 1)
         servoed = isinstance(plan, Chunk)
         recorder.base.absolute_actions = absolute = isinstance(plan, Actions) and plan.absolute
-        rows = np.c_[plan.targets, plan.close] if isinstance(plan, Chunk) else plan.actions
+        rows = plan.rows if isinstance(plan, Chunk) else plan.actions
         targets.append(list(rows[:, :3]) if servoed else [])
         for row in rows:
             if servoed:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from viewshift.common.arrays import BoolArray, FloatArray
 
 
@@ -11,6 +13,14 @@ class Chunk:
 
     targets: FloatArray
     close: BoolArray
+    turns_deg: FloatArray | None = None
+    """How far the hand is to be turned about the vertical, if the policy turns it."""
+
+    @property
+    def rows(self) -> FloatArray:
+        """Return each target as `FollowTargets` takes it."""
+        turns = [] if self.turns_deg is None else [self.turns_deg]
+        return np.column_stack([self.targets, self.close, *turns])
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Run an exported policy, giving it the inputs that it declares and no others."""
 
+import json
 from pathlib import Path
 
 import mujoco
@@ -24,7 +25,8 @@ class GraphPolicy:
         manifest = POLICY.check(path)
         self.identity = {key: manifest[key] for key in ("sha256", "about")}
         data = manifest["about"]["data"]
-        self.grasps_as_expert: bool = data["source"] == "scripted expert"
+        is_papers = manifest["about"]["network"].get("head") not in ("follow", "act")
+        self.grasps_as_expert: bool = is_papers and data["source"] == "scripted expert"
         given = [("mujoco", data["mujoco"], mujoco.__version__)]
         if render:
             given.append(("resolution", data["render"]["resolution"], render.resolution))
@@ -38,6 +40,7 @@ class GraphPolicy:
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         self._shapes = {node.name: node.shape for node in self._session.get_inputs()}
         self._outputs = [node.name for node in self._session.get_outputs()]
+        self._embeddings = self._session.get_modelmeta().custom_metadata_map
         self.inputs = [name for name in self._shapes if name != "memory"]
         self.reset()
 
@@ -51,12 +54,16 @@ class GraphPolicy:
 
     def act(self, sensors: Sensors) -> Chunk:
         """Return the policy's next targets."""
+        seen = {name: sensors[name]() for name in self.inputs}
+        if text := seen.get("instruction"):
+            seen["instruction"] = json.loads(self._embeddings[text])
         feed = {
-            name: np.asarray(sensors[name](), np.uint8 if name == "image" else np.float32)[None]
-            for name in self.inputs
+            k: np.asarray(v, np.uint8 if k == "image" else np.float32)[None]
+            for k, v in seen.items()
         }
         answer = dict(zip(self._outputs, self._session.run(None, feed | self._memory), strict=True))
         if not all(np.isfinite(values).all() for values in answer.values()):
             raise ViewshiftError(f"{self._path} predicts values that are not finite")
         self._memory = {name: answer[f"next_{name}"] for name in self._memory}
-        return Chunk(answer["targets"][0].astype(np.float64), answer["close"][0] > 0)
+        turns_deg = answer["turns_deg"][0] if "turns_deg" in answer else None
+        return Chunk(answer["targets"][0].astype(np.float64), answer["close"][0] > 0, turns_deg)

@@ -13,8 +13,8 @@ from viewshift.render.settings import FrameSize, Look, Resolution
 from viewshift.tasks.catalogue import TaskId
 
 Distance = Annotated[float, Field(gt=0, le=0.5)]
-Withheld = Literal["image", "wrist_image", "instruction"]
-"""An input that a control row does not get as it is."""
+Withheld = Literal["image", "wrist_image", "instruction", "object"]
+"""An input that a control row does not get as it is. With `object`, it is told of another."""
 StepLimit = Annotated[int, Field(ge=1, le=10_000)]
 
 

@@ -52,6 +52,10 @@ class Policy(nn.Module):
         """Take what is constant from the training samples and the task's embedding."""
         raise NotImplementedError
 
+    def first_inputs(self, batch: Tensors) -> Tensors:
+        """Return the inputs that a cache does not hold, as they are at an episode's start."""
+        return {"memory": torch.zeros(len(batch["targets"]), *self.memory_shape)}
+
     def loss(self, batch: Tensors, gripper_weight: float) -> torch.Tensor:
         """Return the batch's mean loss."""
         raise NotImplementedError

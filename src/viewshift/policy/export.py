@@ -1,5 +1,6 @@
 """Turn a checkpoint into an ONNX graph that names its inputs."""
 
+import json
 import logging
 import warnings
 from pathlib import Path
@@ -19,6 +20,7 @@ from viewshift.policy.batches import plain_batches
 from viewshift.policy.network import make_policy
 from viewshift.policy.settings import Network
 from viewshift.policy.tensors import load_tensors, unnest
+from viewshift.policy.told import ToldPolicy
 
 _TOLERANCE_M = 0.001
 _CHECKED_SAMPLES = 32
@@ -37,9 +39,8 @@ def load_policy(weights: Path, step: int) -> tuple[Policy, Json]:
     """Return the policy as it was after `step`, ready to predict, and the run's manifest."""
     tensors, manifest = load_tensors(weights, WEIGHTS)
     about = manifest["about"]
-    policy = make_policy(
-        Network(**about["network"]), about["data"]["render"]["resolution"], about["chunk"]
-    )
+    resolution, told = about["data"]["render"]["resolution"], about["data"].get("instructions", [])
+    policy = make_policy(Network(**about["network"]), resolution, about["chunk"], len(told))
     policy.load_state_dict(unnest(f"step{step}", tensors))
     return policy.eval(), manifest
 
@@ -49,7 +50,7 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
     """Write the graph, provided that its targets are within 1 mm of PyTorch's."""
     policy, manifest = load_policy(weights, step)
     batch = next(plain_batches(validation, _CHECKED_SAMPLES))
-    batch["memory"] = torch.zeros(len(batch["image"]), *policy.memory_shape)
+    batch |= policy.first_inputs(batch)
     expected = policy(batch)
     rows = zip(*(batch[name].unsqueeze(1) for name in policy.inputs), strict=True)
     samples = [dict(zip(policy.inputs, row, strict=True)) for row in rows]
@@ -67,6 +68,9 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
         # Each node would carry a stack trace, with the paths of this machine.
         for node in program.model.graph.all_nodes():
             node.metadata_props.clear()
+        if isinstance(policy, ToldPolicy):
+            told = zip(manifest["about"]["data"]["instructions"], policy.sentences, strict=True)
+            program.model.metadata_props.update({k: json.dumps(v.tolist()) for k, v in told})
         program.save(scratch, external_data=False)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -80,7 +84,7 @@ def export(path: Path, weights: Path, step: int, validation: Cache, provenance: 
     run = manifest["about"]
     [point] = [point for point in run["curve"] if point["step"] == step]
     needs = policy.needs
-    if policy.backbone and run["data"]["views"] > 1:
+    if needs in ("image", "calibration") and (run["data"]["views"] > 1 or run["data"].get("mixed")):
         needs = "simulator" if needs == "image" else f"{needs}+simulator"
     about = {"needs": needs, "export_error_m": error_m, **run, **point}
     POLICY.seal(path, about, provenance)

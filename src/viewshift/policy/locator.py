@@ -2,18 +2,15 @@
 
 import torch
 from torch import nn
-from torch.nn import functional
 
-from viewshift.common.errors import ViewshiftError
 from viewshift.geometry.arena import TABLETOP
 from viewshift.policy.backbone import Backbone
+from viewshift.policy.heatmaps import STRIDE, cell_pixels, merged, pyramid, view_head
 from viewshift.policy.planes import adjugate, project, square_to_quad
 from viewshift.policy.tensors import Tensors
 
 EVENTS = 2
-_STRIDES = 8, 16
 _FEATURES = 64
-_SUMMARY_SIDE, _SUMMARY_FEATURES = 7, 32
 _MARGIN_M = 0.10
 _FLAT_HEIGHT_M = TABLETOP.surface_m + 0.01
 _OFFSET_SCALE_M = 0.3
@@ -38,21 +35,14 @@ class Locator(nn.Module):
     def __init__(self, backbone: Backbone, resolution: int, calibrated: bool) -> None:
         super().__init__()
         self._resolution = resolution
-        stages = {
-            stage["reduction"]: (i, stage["num_chs"]) for i, stage in enumerate(backbone.stages)
-        }
-        strides = _STRIDES[:1] if calibrated else _STRIDES
-        if not set(strides) <= set(stages):
-            raise ViewshiftError("network.head: locate needs a convolutional backbone")
-        self.stages = [stages[stride][0] for stride in strides]
-        widths = [stages[stride][1] for stride in strides]
+        self.stages, widths = pyramid(backbone, 1 if calibrated else 2)
         self.laterals = nn.ModuleList(nn.Conv2d(width, _FEATURES, 1) for width in widths)
         self.mix = nn.Sequential(
             nn.ReLU(), nn.Conv2d(_FEATURES, _FEATURES, 3, padding=1), nn.ReLU()
         )
         self.maps = nn.Conv2d(_FEATURES, 3 * EVENTS, 1)
         self.offsets = nn.Parameter(torch.zeros(EVENTS, 2))
-        self.view = None if calibrated else _view_head(widths[-1])
+        self.view = None if calibrated else view_head(widths[-1])
         self.register_buffer("corners", torch.zeros(EVENTS, 4, 3))
         self.register_buffer("usual_view", torch.zeros(EVENTS, 4, 2))
         self.register_buffer("event_heights", torch.zeros(EVENTS, 1))
@@ -78,9 +68,7 @@ class Locator(nn.Module):
         )
         to_workspace = adjugate(square_to_quad(view / self._resolution))
         chances = self._within(logits, guesses, to_workspace).softmax(-1)
-        near_peak = (cells - cells[chances.argmax(-1)][..., None, :]).abs().amax(
-            -1
-        ) < 1.5 * _STRIDES[0]
+        near_peak = (cells - cells[chances.argmax(-1)][..., None, :]).abs().amax(-1) < 1.5 * STRIDE
         weights = (chances * near_peak)[..., None]
         confidence = weights.sum(-2)
         pixel = (weights * guesses).sum(-2) / confidence
@@ -95,9 +83,9 @@ class Locator(nn.Module):
         anchors = torch.cat([places, self.corners[:, 0, 2:].expand(len(places), -1, -1)], -1)
         pixels = project(anchors, batch["camera_matrix"])[..., None, :]
         counts = batch["pending"] * ((pixels >= 0) & (pixels < self._resolution)).all(-1)[..., 0]
-        distance = (cells - pixels).square().sum(-1) / (_LABEL_WIDTH_CELLS * _STRIDES[0]) ** 2
+        distance = (cells - pixels).square().sum(-1) / (_LABEL_WIDTH_CELLS * STRIDE) ** 2
         label = (-distance / 2).softmax(-1).detach()
-        miss = (guesses - pixels).abs().sum(-1) / _STRIDES[0]
+        miss = (guesses - pixels).abs().sum(-1) / STRIDE
         view = self._project_corners(batch["camera_matrix"]) / self._resolution
         # The label's own cells stay in, however they guess.
         logits = torch.where(
@@ -107,7 +95,7 @@ class Locator(nn.Module):
         total = ((each * counts).sum(0) / counts.sum(0).clamp(min=1)).mean()
         if self.view:
             error = self._guess_view(features) - self._project_corners(batch["view_matrix"])
-            total = total + 4 * error.abs().mean() / _STRIDES[0]
+            total = total + 4 * error.abs().mean() / STRIDE
         return total
 
     def _within(
@@ -121,13 +109,9 @@ class Locator(nn.Module):
         self, features: list[torch.Tensor]
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Return N cells' logits (B, 2, N), guessed pixels (B, 2, N, 2) and own pixels (N, 2)."""
-        size = features[0].shape[-2:]
-        levels = [lateral(level) for lateral, level in zip(self.laterals, features, strict=True)]
-        merged = sum((functional.interpolate(level, size) for level in levels[1:]), levels[0])
-        maps = self.maps(self.mix(merged)).flatten(2).unflatten(1, (EVENTS, 3)).transpose(-1, -2)
-        v, u = torch.meshgrid([torch.arange(n, device=maps.device) for n in size], indexing="ij")
-        cells = torch.stack([u, v], -1).flatten(0, 1).float() * _STRIDES[0]
-        return maps[..., 0], cells + maps[..., 1:] * _STRIDES[0], cells
+        maps = self.maps(self.mix(merged(self.laterals, features)))
+        cells, maps = cell_pixels(maps), maps.flatten(2).unflatten(1, (EVENTS, 3)).transpose(-1, -2)
+        return maps[..., 0], cells + maps[..., 1:] * STRIDE, cells
 
     def _project_corners(self, camera_matrix: torch.Tensor) -> torch.Tensor:
         return project(self.corners, camera_matrix[:, None])
@@ -136,24 +120,3 @@ class Locator(nn.Module):
         assert self.view
         change: torch.Tensor = self.view(features[-1]).unflatten(1, (EVENTS, 4, 2))
         return self.usual_view + change * self._resolution / 8
-
-
-class _Resize(nn.Module):
-    """Bilinear resizing of square maps, as matrix products, whose gradient on a GPU repeats."""
-
-    def forward(self, maps: torch.Tensor) -> torch.Tensor:
-        basis = torch.eye(maps.shape[-1], device=maps.device)[None]
-        weights = functional.interpolate(basis, _SUMMARY_SIDE, mode="linear")[0]
-        return weights.T @ maps @ weights
-
-
-def _view_head(width: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(width, _SUMMARY_FEATURES, 1),
-        nn.GELU(),
-        _Resize(),
-        nn.Flatten(),
-        nn.Linear(_SUMMARY_FEATURES * _SUMMARY_SIDE**2, 256),
-        nn.GELU(),
-        nn.Linear(256, EVENTS * 4 * 2),
-    )

@@ -116,8 +116,11 @@ def _losses(trainer: Trainer, losses: torch.Tensor, curve: list[Json]) -> str:
 
 def _initial_policy(inputs: Inputs, cache: Cache, network: Network, seed: int) -> Policy:
     torch.manual_seed(seed)
-    policy = make_policy(network, cache.resolution, cache.columns["targets"].shape[1])
-    policy.adapt(as_tensors(cache), load_tensors(inputs.embedding, tensors.EMBEDDING)[0]["task"])
+    told, chunk = cache.manifest["about"].get("instructions", []), cache.columns["targets"].shape[1]
+    policy = make_policy(network, cache.resolution, chunk, len(told))
+    known = load_tensors(inputs.embedding, tensors.EMBEDDING)[0]
+    task = torch.stack([known[text] for text in told]) if network.is_told else known["task"]
+    policy.adapt(as_tensors(cache), task)
     if policy.backbone and inputs.backbone:
         policy.backbone.load_state_dict(load_tensors(inputs.backbone, tensors.BACKBONE)[0])
     return policy

@@ -19,7 +19,7 @@ class Network(Settings):
     """The policy's architecture. With no `backbone` it is blind."""
 
     backbone: Backbone | None = "resnet18.tv_in1k"
-    head: Literal["direct", "locate"] = "direct"
+    head: Literal["direct", "locate", "follow", "act"] = "direct"
     calibrated: bool = False
     frozen: bool = False
     keypoint: bool = False
@@ -27,13 +27,20 @@ class Network(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not self.backbone and (self.keypoint or self.head == "locate"):
-            raise ValueError("a position in the image needs a backbone")
-        if self.calibrated if self.head == "direct" else self.keypoint:
+        if not self.backbone and (self.keypoint or self.head in ("locate", "act")):
+            raise ValueError(f"{'`keypoint`' if self.keypoint else self.head} needs a backbone")
+        if self.keypoint and self.head != "direct" or self.calibrated and self.head != "locate":
             raise ValueError(
                 "`keypoint` goes with head: direct, and `calibrated` with head: locate"
             )
+        if self.head == "act" and self.hidden % 8:
+            raise ValueError("act has 8 heads of attention, so `hidden` must be a multiple of 8")
         return self
+
+    @property
+    def is_told(self) -> bool:
+        """Return whether the policy reads its instruction and turns the hand."""
+        return self.head in ("follow", "act")
 
 
 class Training(Settings):

@@ -25,6 +25,11 @@ def caption(comparison: Comparison, default: str) -> str:
     trial = _trial(next(iter(comparison.manifests.values())))
     if trial.layout.scatter:
         facts[-1] += ", with only the bowl and the plate on the table"
+    if shuffle := trial.layout.shuffle:
+        often = (
+            f"{1 - shuffle.stock_share:.0%} of episodes" if shuffle.stock_share else "each episode"
+        )
+        facts[-1] += f", with the groceries drawn and dealt out afresh for {often}"
     facts[-1] += "."
     facts += _by_row(comparison, _frames) + _by_row(comparison, _origin)
     facts += _by_row(comparison, _training) + _by_row(comparison, _replanning)
@@ -41,6 +46,7 @@ def caption(comparison: Comparison, default: str) -> str:
     withheld = {_trial(manifest).withheld for manifest in comparison.manifests.values()}
     facts += ["A blanked image is black."] * bool(withheld & {"image", "wrist_image"})
     facts += ["The other instruction is the next one in the suite."] * ("instruction" in withheld)
+    facts += ["The other object is one that stands in the scene."] * ("object" in withheld)
     facts += ["An input that a policy does not take has no control."] * bool(comparison.idle)
     place = "in the last columns" if table.kind == "cameras" else "apart, at the bottom"
     return " ".join(facts + [f"Controls stand {place}."] * bool(table.controls))
@@ -177,7 +183,11 @@ def _limits(comparison: Comparison) -> str:
         *_changes(
             "rollout", trial.rollout.model_dump(exclude={"max_steps"}), Rollout().model_dump()
         ),
-        *_changes("layout", trial.layout.model_dump(exclude={"scatter"}), Layout().model_dump()),
+        *_changes(
+            "layout",
+            trial.layout.model_dump(exclude={"resets", "scatter", "shuffle"}),
+            Layout().model_dump(),
+        ),
     ]
     return ", ".join([f"at most {limits}", *changed])
 

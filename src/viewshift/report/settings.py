@@ -20,6 +20,7 @@ class Table(Settings):
     models: Annotated[Many[Name], Field(min_length=1)]
     controls: Many[Name] = ()
     input_controls: bool = False
+    object_controls: Many[Name] = ()
     tasks: Tasks = ()
     caption: Caption = ""
 

@@ -1,15 +1,37 @@
 """The state of a scene's objects. Only the expert and the scoring read it, never a policy."""
 
+import itertools
+
 import mujoco
 import numpy as np
 
-from viewshift.common.arrays import BoolArray, FloatArray
+from viewshift.common.arrays import BoolArray, FloatArray, IntArray
 
 _STILL_M_PER_S = 0.01
 _FINGER_BODIES = (
     ("gripper0_leftfinger", "gripper0_finger_joint1_tip"),
     ("gripper0_rightfinger", "gripper0_finger_joint2_tip"),
 )
+_CORNERS = np.array(list(itertools.product([-1, 1], repeat=3)))
+
+
+def address_of(model: mujoco.MjModel, body: str) -> int:
+    """Return where in qpos a loose object's position begins."""
+    return int(model.jnt_qposadr[model.body(body).jntadr[0]])
+
+
+def colliding_geoms(model: mujoco.MjModel, body: str) -> IntArray:
+    """Return the geoms with which a root body, and all that hangs on it, can touch others."""
+    own = model.body_rootid[model.geom_bodyid] == model.body(body).id
+    return np.flatnonzero(own & ((model.geom_contype | model.geom_conaffinity) != 0))
+
+
+def box_corners(model: mujoco.MjModel, data: mujoco.MjData, body: str) -> FloatArray:
+    """Return the (n, 3) corners of the boxes around those geoms, in the world frame."""
+    geoms = colliding_geoms(model, body)
+    boxes, axes = model.geom_aabb[geoms, None], data.geom_xmat[geoms].reshape(-1, 3, 3)
+    corners = (boxes[..., :3] + _CORNERS * boxes[..., 3:]) @ axes.transpose(0, 2, 1)
+    return np.array(corners + data.geom_xpos[geoms, None]).reshape(-1, 3)
 
 
 class Objects:
@@ -47,7 +69,7 @@ class Objects:
 
     def place_of(self, body: str) -> slice:
         """Return where in qpos a loose object's x and y are."""
-        address = self._model.jnt_qposadr[self._model.body(body).jntadr[0]]
+        address = address_of(self._model, body)
         return slice(address, address + 2)
 
     def _touched_by(self, body: str) -> BoolArray:

@@ -18,7 +18,7 @@ from viewshift.tasks.scene import Scene
 from viewshift.tasks.world import Fixtures
 
 METRES_PER_UNIT = 0.05
-_RADIANS_PER_UNIT = 0.5
+RADIANS_PER_UNIT = 0.5
 _NO_MOVE, _NO_TURN, _NO_TORQUES = np.zeros(0), np.zeros((3, 3)), np.zeros((0, 1))
 
 Snapshot = list[NDArray[Any]]
@@ -91,7 +91,7 @@ class Simulator:
             move_m, turn = _NO_MOVE, _NO_TURN
         else:
             action = action.clip(-1, 1)
-            move_m, turn = action[:3] * METRES_PER_UNIT, _rotation(action[3:6] * _RADIANS_PER_UNIT)
+            move_m, turn = action[:3] * METRES_PER_UNIT, _rotation(action[3:6] * RADIANS_PER_UNIT)
         if self._stale[0]:
             if not absolute:
                 kernel.aim(self._home, self._goals, move_m, turn)
@@ -143,6 +143,18 @@ class Simulator:
         arm, pose = self._home if self._stale[0] else self._arm, np.eye(4)
         pose[:3, :3], pose[:3, 3] = arm.eef_axes, arm.eef_position
         return pose
+
+    @property
+    def home_axes(self) -> FloatArray:
+        """Return the grip's (3, 3) axes when the arm is at home."""
+        return self._home.eef_axes.copy()
+
+    def turn_towards(self, axes: FloatArray) -> FloatArray:
+        """Return the turn of an action that aims the grip at `axes`, before any clipping."""
+        quaternion, axis_angle = np.zeros(4), np.zeros(3)
+        mujoco.mju_mat2Quat(quaternion, (axes @ self._arm.eef_axes.T).ravel())
+        mujoco.mju_quat2Vel(axis_angle, quaternion, 1)
+        return axis_angle / RADIANS_PER_UNIT
 
     @property
     def qpos(self) -> FloatArray:

@@ -5,6 +5,7 @@ from typing import Any
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import unknown
 from viewshift.evaluate.settings import Trial
+from viewshift.geometry.grid import Grid
 from viewshift.geometry.lens import sides
 from viewshift.geometry.pose import Pose
 from viewshift.render.settings import Look
@@ -13,15 +14,25 @@ from viewshift.study.config import Study
 from viewshift.study.fit import misfit
 from viewshift.study.paths import task_wildcard
 from viewshift.tasks.catalogue import TaskId, in_order
+from viewshift.tasks.plus import cells_apart
 
 Arguments = dict[str, Any]
 WHOLE_GRID = "all"
 _OPENPI_REPLAN_STEPS, _FILM_HEIGHT = 5, 360
 
 
-def dataset_poses(study: Study, dataset: str) -> list[Pose]:
-    """Return the poses that a data set is rendered from."""
-    return list(study.grids[study.datasets[dataset].cameras].cells.values())
+def cameras(study: Study, grid: str) -> Grid:
+    """Return a grid's cameras alone, so that a change to its episodes renders nothing again."""
+    entry = study.grids[grid]
+    keys = "axes", "poses", "random", "libero_plus"
+    return Grid.model_construct(**{key: getattr(entry, key) for key in keys})
+
+
+def dataset_cameras(study: Study, dataset: str) -> Arguments:
+    """Return the cameras that a data set is rendered from, and those that it keeps away from."""
+    entry = study.datasets[dataset]
+    avoids = [cameras(study, grid) for grid in entry.avoids]
+    return {"grid": cameras(study, entry.cameras), "avoids": avoids}
 
 
 def training(study: Study, model: str, seed: int) -> Arguments:
@@ -55,7 +66,8 @@ def dataset_tasks(study: Study, dataset: str) -> list[TaskId]:
 
 def exported(study: Study, dataset: str, form: str) -> Arguments:
     """Return how a data set is written for another trainer."""
-    entry, poses = study.datasets[dataset], dataset_poses(study, dataset)
+    entry, tasks = study.datasets[dataset], dataset_tasks(study, dataset)
+    poses = cells_apart(tasks=tasks, **dataset_cameras(study, dataset))
     return {
         "form": form,
         "poses": poses,
@@ -70,7 +82,7 @@ def exported(study: Study, dataset: str, form: str) -> Arguments:
 def export(study: Study, model: str) -> Arguments:
     """Return which step of its run a model is."""
     entry = study.resolved(model)
-    number = entry.checkpoint.number if entry.checkpoint else entry.training.checkpoints
+    number = entry.checkpoint and entry.checkpoint.number or entry.training.checkpoints
     return {"step": entry.training.checkpoint_step(number)}
 
 
@@ -106,7 +118,7 @@ def rollout(study: Study, model: str, grid: str, task: TaskId, job: str) -> Argu
     """Return the settings of one rollout job."""
     if reason := misfit(study, model, grid, task):
         raise ViewshiftError(reason)
-    entry, poses = study.grids[grid], poses_of(study, model, grid, task, job)
+    entry, poses = study.grid_for(model, grid), poses_of(study, model, grid, task, job)
     trial = Trial(
         task=task,
         starts=entry.starts,
@@ -140,12 +152,10 @@ def external(study: Study, model: str, seed: int) -> Arguments:
     }
 
 
-def _trained_at(study: Study, model: str) -> list[Pose]:
-    if policy := study.models[model].policy:
-        return (
-            list(study.grids[policy.trained_at].cells.values()) if policy.trained_at else [Pose()]
-        )
-    return dataset_poses(study, study.resolved(model).dataset)
+def _trained_at(study: Study, model: str) -> Grid:
+    policy = study.models[model].policy
+    grid = policy.trained_at if policy else study.datasets[study.resolved(model).dataset].cameras
+    return cameras(study, grid) if grid else Grid(poses=(Pose(),))
 
 
 def names(study: Study, grid: str) -> dict[str, str]:
@@ -160,7 +170,7 @@ def collection(study: Study, model: str, seed: int, grid: str) -> Arguments:
         "seed": seed,
         "layout": study.resolved(model).layout,
         "grid_name": grid,
-        "grid": study.grids[grid].plain(),
+        "grid": study.grid_for(model, grid).plain(),
         "names": names(study, grid),
         "trained_at": _trained_at(study, model),
         "rules": study.failures,

@@ -103,10 +103,10 @@ class RolloutEntry(Conduct):
 
 
 class Checkpoint(Settings):
-    """Checkpoint `number`, counted from 1, of the training run of the model `of`."""
+    """Checkpoint `number`, counted from 1, of the training run of the model `of`, or its last."""
 
     of: Name
-    number: Annotated[int, Field(ge=1)]
+    number: Annotated[int, Field(ge=1)] | None = None
 
 
 class Model(Settings):
@@ -209,6 +209,11 @@ class Study(Settings):
         named = table and self.tables[table].tasks or entry.task and [entry.task] or self.tasks
         return list(named or (list_tasks(*PLUS_SUITES) if entry.libero_plus else [self.task.id]))
 
+    def taught(self, model: str) -> list[TaskId]:
+        """Return the tasks of which a built-in model is shown demos."""
+        entry = self.resolved(model)
+        return entry.network.is_told and list(self.datasets[entry.dataset].tasks) or [self.task.id]
+
     def cells(self, grid: str, task: TaskId | None = None) -> dict[str, Pose]:
         """Return the cells of `grid` in a task, by default in its first."""
         return cells_on(self.grids[grid], task or self.tasks_of(grid)[0])
@@ -219,6 +224,13 @@ class Study(Settings):
             side = policy.resolution or (_OPENPI_RESOLUTION if policy.server else None)
             return Look(resolution=side or self.render.resolution, detail=self.render.detail)
         return self.render if self.resolved(model).network.backbone else None
+
+    def grid_for(self, model: str, grid: str) -> GridEntry:
+        """Return a grid as `model` is run on it. LIBERO stores no starts for a shuffled scene."""
+        entry = self.grids[grid]
+        if entry.starts == "libero" and self.layouts[self.resolved(model).layout].shuffle:
+            return entry.model_copy(update={"starts": "test", "first_start": None})
+        return entry
 
     def original(self, model: str) -> str:
         """Return the model whose policy `model` runs: itself, unless it is a control."""
@@ -250,5 +262,6 @@ class Study(Settings):
             "network": Network(**network),
             "training": Training(**training),
             "checkpoint": entry.checkpoint,
+            "layout": (entry if "layout" in entry.model_fields_set else run).layout,
         }
         return run.model_copy(update=filled)

@@ -31,6 +31,7 @@ def cache_minutes(study: Study, dataset: str) -> int:
     entry = study.datasets[dataset]
     frames = entry.views * _STEPS_PER_DEMO / study.frames.stride
     demos = max(entry.demos, entry.validation_demos, 500 if entry.file else 0)
+    demos *= max(len(entry.tasks), 1) * max(1, study.render.resolution**2 // 256**2)
     return _minutes(demos * frames * _FRAME_S[study.render.detail])
 
 

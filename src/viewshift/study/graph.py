@@ -12,7 +12,16 @@ from viewshift.jobs.shelf import Slot
 from viewshift.jobs.sources import Sources
 from viewshift.study import arguments, paths, watched
 from viewshift.study.config import Study
-from viewshift.study.fit import TRAINED_SUITE, misfit, strange_room
+from viewshift.study.fit import (
+    GROCERY_DONORS,
+    GROCERY_SUITE,
+    TRAINED_SUITE,
+    bad_layout,
+    misfit,
+    strange_room,
+    unteachable,
+    wrong_head,
+)
 from viewshift.study.home import PROJECT
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.plus import CAMERA_LIST
@@ -78,8 +87,15 @@ class Graph:
     def _scene(self, layout: str, task: TaskId | None = None, drawn: bool = True) -> dict[str, Job]:
         """Return a layout's physics, and the source to draw it from. The study's task is usual."""
         name = paths.task_wildcard(task or self.study.task.id, self.study.task.id)
-        source = {"source": self.job("compile_task", task=name)} if drawn else {}
+        source = {"source": self._source(layout, name)} if drawn else {}
         return source | {"physics": self.job("build_physics", task=name, layout=layout)}
+
+    def _source(self, layout: str, task: str) -> Job:
+        if reason := bad_layout(self.study, layout, paths.named_task(task) or self.study.task.id):
+            raise ViewshiftError(reason)
+        return self.job(
+            "add_groceries" if self.study.layouts[layout].shuffle else "compile_task", task=task
+        )
 
     def _scenes(self, layout: str, tasks: list[TaskId]) -> dict[str, list[Job]]:
         scenes = [self._scene(layout, task) for task in tasks]
@@ -92,16 +108,10 @@ class Graph:
             raise ViewshiftError(reason)
         return task
 
-    def _demo_scene(self, layout: str) -> Job:
-        if (task := self.study.task).suite != TRAINED_SUITE:
-            raise ViewshiftError(
-                f"the expert and training are for {TRAINED_SUITE} alone, and `task` is {task.id}. "
-                "Ask for a table of your own policies alone, as a target or with `build`."
-            )
-        return self._scene(layout)["physics"]
-
     def _cache(self, model: str, split: str) -> Job:
-        entry = self.study.resolved(model)
+        entry = self.study.resolved(run := self.study.run_of(model))
+        if reason := wrong_head(self.study, run):
+            raise ViewshiftError(reason)
         return self.job("render_cache", layout=entry.layout, dataset=entry.dataset, split=split)
 
     def _recording(self, model: str, seed: str, grid: str, task: TaskId, name: str) -> Job:
@@ -119,27 +129,39 @@ class Graph:
             "settings": {"task": self.study.task.model_copy(update=vars(own))},
         }
 
+    def _add_groceries(self, task: str) -> Parts:
+        if (own := paths.named_task(task) or self.study.task.id).suite != GROCERY_SUITE:
+            raise ViewshiftError(f"only {GROCERY_SUITE} has groceries to add, and not {own}")
+        names = [paths.task_wildcard(donor, self.study.task.id) for donor in GROCERY_DONORS]
+        donors = [self.job("compile_task", task=name) for name in names]
+        return {"inputs": {"own": self.job("compile_task", task=task), "donors": donors}}
+
     def _build_physics(self, task: str, layout: str) -> Parts:
-        own = paths.named_task(task) or self.study.task.id
-        if self.study.layouts[layout].scatter and own.suite != TRAINED_SUITE:
-            raise ViewshiftError(
-                f"layouts.{layout}: `scatter` is for a bowl and a plate, not {own}"
-            )
         return self._fetch_assets() | {
-            "inputs": {"source": self.job("compile_task", task=task)},
+            "inputs": {"source": self._source(layout, task)},
             "settings": {"clutter": not self.study.layouts[layout].scatter},
         }
 
     def _list_poses(self, grid: str) -> Parts:
         return {"settings": arguments.listing(self.study, grid), "sources": self._camera_list(grid)}
 
-    def _camera_list(self, grid: str) -> Sources:
-        return Sources({"cameras": CAMERA_LIST} if self.study.grids[grid].libero_plus else {})
+    def _camera_list(self, *grids: str) -> Sources:
+        is_read = any(self.study.grids[grid].libero_plus for grid in grids)
+        return Sources({"cameras": CAMERA_LIST} if is_read else {})
 
-    def _record_demos(self, layout: str, split: str, demos: str) -> Parts:
+    def _record_demos(self, layout: str, task: str, split: str, demos: str) -> Parts:
+        own, paper = (
+            paths.named_task(task) or self.study.task.id,
+            self.study.layouts[layout].is_the_papers,
+        )
+        if own.suite != TRAINED_SUITE and (paper or own.suite != GROCERY_SUITE):
+            raise ViewshiftError(
+                f"the expert can't do {own} in the layout {layout}. It does {TRAINED_SUITE}, "
+                f"and in the layouts `stock` and `shuffled` also {GROCERY_SUITE}."
+            )
         settings = {"layout": self.study.layouts[layout], "expert": self.study.expert}
         return {
-            "inputs": {"physics": self._demo_scene(layout)},
+            "inputs": self._scene(layout, own, drawn=False),
             "settings": settings | {"split": split, "count": int(demos)},
         }
 
@@ -149,8 +171,8 @@ class Graph:
             raise ViewshiftError(
                 f"datasets.{dataset} has demos of {', '.join(map(str, tasks))}, and not of {own}"
             )
-        if self.study.layouts[layout].scatter:
-            raise ViewshiftError(f"a demo file shows the full scene, and {layout} has `scatter`")
+        if not self.study.layouts[layout].is_liberos_scene:
+            raise ViewshiftError(f"a demo file shows LIBERO's own scene, and {layout} is another")
         file = self.study.datasets[dataset].file_of(own)
         return {
             "inputs": self._scene(layout, own, drawn=False),
@@ -160,20 +182,18 @@ class Graph:
         }
 
     def _demos(self, layout: str, dataset: str, part: str, task: TaskId) -> Job:
-        entry = self.study.datasets[dataset]
+        entry, name = self.study.datasets[dataset], paths.task_wildcard(task, self.study.task.id)
         if entry.file:
-            name = paths.task_wildcard(task, self.study.task.id)
             return self.job("import_demos", layout=layout, dataset=dataset, task=name, part=part)
-        if part == "validation":
-            return self.job("record_demos", layout=layout, split=part, demos=entry.validation_demos)
-        return self.job("record_demos", layout=layout, split="train", demos=entry.demos)
+        split, count = (
+            (part, entry.validation_demos) if part == "validation" else ("train", entry.demos)
+        )
+        return self.job("record_demos", layout=layout, task=name, split=split, demos=count)
 
     def _export_dataset(self, layout: str, dataset: str, form: str) -> Parts:
         study, tasks = self.study, arguments.dataset_tasks(self.study, dataset)
-        if form == "libero" and study.layouts[layout].scatter:
-            raise ViewshiftError(
-                f"LIBERO's files are of the full scene, and {layout} has `scatter`"
-            )
+        if form == "libero" and not study.layouts[layout].is_liberos_scene:
+            raise ViewshiftError(f"LIBERO's files show its own scene, and {layout} is another")
         for task in tasks:
             if reason := self._strange_room(study.datasets[dataset].cameras, task):
                 raise ViewshiftError(reason)
@@ -185,18 +205,15 @@ class Graph:
 
     def _render_cache(self, layout: str, dataset: str, split: str) -> Parts:
         study, entry = self.study, self.study.datasets[dataset]
-        self._demo_scene(layout)
+        tasks = arguments.dataset_tasks(study, dataset)
+        if reason := unteachable(dataset, tasks) or self._strange_room(entry.cameras, tasks[0]):
+            raise ViewshiftError(reason)
+        demos = [self._demos(layout, dataset, split, task) for task in tasks]
+        own = {"views": entry.views, "mixed": entry.mixed, "frames": study.frames}
         return {
-            "inputs": {
-                "demos": self._demos(layout, dataset, split, study.task.id),
-                **self._scene(layout),
-            },
-            "settings": {
-                "poses": arguments.dataset_poses(study, dataset),
-                "views": entry.views,
-                "frames": study.frames,
-                "render": study.render,
-            },
+            "inputs": {"demos": demos, **self._scenes(layout, tasks)},
+            "settings": arguments.dataset_cameras(study, dataset) | own | {"render": study.render},
+            "sources": self._camera_list(*entry.avoids),
         }
 
     def _embed_task(self) -> Parts:
@@ -283,7 +300,7 @@ class Graph:
 
     def _film_expert(self) -> Parts:
         layout = self.study.pictures.layout
-        demos = self.job("record_demos", layout=layout, split="validation", demos=1)
+        demos = self.job("record_demos", layout=layout, task="", split="validation", demos=1)
         return {"inputs": {"demos": demos, **self._scene(layout)}}
 
     def _draw_picture(self, picture: str) -> Parts:

@@ -41,9 +41,13 @@ _POLICY, _RECORDING = "{model}/seed{seed}", {"recording": f"rollouts/{RUN}/{{cel
 RULES = {
     "fetch_assets": ("", {"receipt": "scenes/assets.json"}),
     "compile_task": ("{task}/scene", {"source": "scenes{task}/task.xml"}),
+    "add_groceries": ("{task}/scene", {"source": "scenes{task}/groceries.xml"}),
     "build_physics": ("{task}/{layout}", {"physics": "scenes{task}/{layout}/physics.mjb"}),
     "list_poses": ("/{grid}", {"poses": "poses/{grid}.csv"}),
-    "record_demos": ("/{layout}/{split}/{demos}", {"demos": "demos/{layout}/{split}-{demos}.h5"}),
+    "record_demos": (
+        "/{layout}{task}/{split}/{demos}",
+        {"demos": "demos/{layout}{task}/{split}-{demos}.h5"},
+    ),
     "import_demos": (
         "/{layout}/{dataset}{task}/{part}",
         {"demos": "demos/{layout}/{dataset}{task}/{part}.h5"},

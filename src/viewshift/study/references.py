@@ -47,11 +47,13 @@ def _unknown_names(study: Study) -> Iterator[Problem]:
         yield from refer(("pictures", key), getattr(study.pictures, key), "grids")
     for name, dataset in study.datasets.items():
         yield from refer(("datasets", name, "cameras"), dataset.cameras, "grids")
+        yield from refer(("datasets", name, "avoids"), dataset.avoids, "grids")
     for name, model in study.models.items():
+        if "layout" in model.model_fields_set or not model.checkpoint:
+            yield from refer(("models", name, "layout"), model.layout, "layouts")
         if model.checkpoint:
             yield from refer(("models", name, "checkpoint", "of"), model.checkpoint.of, "models")
             continue
-        yield from refer(("models", name, "layout"), model.layout, "layouts")
         if model.policy:
             path = "models", name, "policy", "trained_at"
             yield from refer(path, model.policy.trained_at or (), "grids")
@@ -63,6 +65,7 @@ def _unknown_names(study: Study) -> Iterator[Problem]:
         yield from refer(("tables", name, "grid"), table.grid, "grids")
         yield from refer(("tables", name, "models"), table.models, "models")
         yield from refer(("tables", name, "controls"), table.controls, "models")
+        yield from refer(("tables", name, "object_controls"), table.object_controls, "models")
     for index, video in enumerate(study.videos):
         yield from refer(("videos", str(index), "grid"), video.grid, "grids")
         yield from refer(("videos", str(index), "model"), video.model, "models")
@@ -113,8 +116,9 @@ def _grids(study: Study) -> Iterator[Problem]:
 def _models(study: Study) -> Iterator[Problem]:
     for name, dataset in study.datasets.items():
         cameras = len(study.grids[dataset.cameras].cells)
-        if dataset.views == 1 and not dataset.file and dataset.demos < cameras:
-            yield ("datasets", name, "demos"), f"{dataset.demos} demos can't fill {cameras} cameras"
+        demos = dataset.demos * len(dataset_tasks(study, name))
+        if dataset.views == 1 and not (dataset.file or dataset.mixed) and demos < cameras:
+            yield ("datasets", name, "demos"), f"{demos} demos can't fill {cameras} cameras"
     for name, model in study.models.items():
         if model.policy:
             if own := model.model_fields_set - {"label", "layout", "seeds", "policy"}:
@@ -128,11 +132,11 @@ def _models(study: Study) -> Iterator[Problem]:
                 )
             continue
         path, of = ("models", name, "checkpoint"), model.checkpoint.of
-        if own := model.model_fields_set - {"label", "checkpoint"}:
+        if own := model.model_fields_set - {"label", "checkpoint", "layout"}:
             yield path, f"a checkpoint takes {', '.join(sorted(own))} from its run, {of}"
         if study.models[of].checkpoint or study.models[of].policy:
             yield path, f"{of} has no training run of its own"
-        elif model.checkpoint.number > (kept := study.resolved(of).training.checkpoints):
+        elif (model.checkpoint.number or 1) > (kept := study.resolved(of).training.checkpoints):
             yield path, f"{of} keeps only {kept}; raise its training.checkpoints"
 
 

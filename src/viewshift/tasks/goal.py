@@ -105,10 +105,19 @@ class Goal(Settings):
     """A task succeeds when all its predicates hold at once."""
 
     predicates: tuple[Predicate, ...]
+    strays: tuple[InRegion, ...] = ()
+    """Beyond LIBERO's goals: none of these may hold. They count as one more predicate."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """Return the words for each flag of `check`."""
+        own = tuple(predicate.text for predicate in self.predicates)
+        return (*own, f"nothing else in {self.strays[0].site}") if self.strays else own
 
     def check(self, world: World) -> tuple[bool, ...]:
         """Return whether each predicate holds."""
-        return tuple(predicate.holds(world) for predicate in self.predicates)
+        own = tuple(predicate.holds(world) for predicate in self.predicates)
+        return (*own, not any(stray.holds(world) for stray in self.strays)) if self.strays else own
 
     @property
     def carried(self) -> str | None:

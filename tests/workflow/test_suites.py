@@ -1,0 +1,58 @@
+"""config/suites.yaml, made tiny."""
+
+import pandas as pd
+import pytest
+
+TINY = """
+results: results/smoke
+build: shuffled_plus
+render: {resolution: 64}
+training: {steps: 4, batch_size: 2}
+network: {hidden: 32}
+rollout: {max_steps: 12}
+grids:
+  libero_plus: {libero_plus: 1}
+  all_around: {random: {count: 20}}
+datasets:
+  object: {tasks: [libero_object/2, libero_object/5], demos: 4}
+tables:
+  shuffled_plus: {tasks: [libero_object/2, libero_object/5]}
+  object_again: {tasks: libero_object/2, models: object_blind, controls: [], object_controls: []}
+"""
+
+
+@pytest.fixture
+def suites(mine):
+    (mine.root / "tiny.yaml").write_text(TINY)
+    mine.presets = ["config/suites.yaml", "tiny.yaml"]
+    return mine
+
+
+def test_a_suites_table_has_both_heads_and_both_controls(suites):
+    suites.run("tables/shuffled_plus.tex")
+    table = pd.read_csv(suites.results / "tables/shuffled_plus.csv").query("move == 'overall'")
+    rows = ["shuffled", "shuffled_act", "shuffled-other_object", "shuffled_blind"]
+    assert table.model.tolist() == rows and set(table.episodes) == {2}
+    records = [pd.read_csv(f) for m in rows for f in suites.results.glob(f"episodes/{m}/**/*.csv")]
+    records = pd.concat(records)
+    assert records.groupby("task").start_id.nunique().tolist() == [1, 1]
+    assert set(records.starts) == {"test"}
+    assert dict(zip(records.model, records.needs, strict=True))["shuffled_blind"] == "nothing"
+
+    again = suites.planned("tables/object_again.tex")
+    assert "roll_out/object_blind/seed0/libero_plus_again/libero_object/2/all" in again
+    assert not any(job.startswith(("train", "render", "record")) for job in again)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("models: {groceries: {network: {head: direct}}}", "learns only libero_spatial/0"),
+        ("datasets: {object: {tasks: [libero_object/2]}}", "learns only libero_object/2"),
+        ("models: {groceries: {augmentation: moved_camera}}", "`camera_moves` is for the heads"),
+    ],
+)
+def test_what_a_head_cannot_learn_is_refused(suites, change, message):
+    (suites.root / "change.yaml").write_text(change)
+    done = suites.run(presets=["change.yaml"], options=["--dry-run"], check=False)
+    assert done.returncode and message in done.stdout
