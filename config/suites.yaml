@@ -48,6 +48,7 @@ datasets:
     {tasks: libero_spatial, demos: 50, validation_demos: 1, cameras: all_around, mixed: true,
      avoids: [libero_plus, stored, val_cameras]}
   object: {<<: *demos, tasks: libero_object, demos: 100}
+  object_one_camera: {<<: *demos, tasks: libero_object, demos: 100, cameras: stored, avoids: []}
 
 augmentations:
   slight: {probability: 0.8, shift_px: 14, rotation_deg: 2, border: edge}
@@ -71,6 +72,15 @@ models:
   object_act: {label: ACT, layout: stock, checkpoint: {of: groceries_act}}
   shuffled_blind: {label: Blind, layout: shuffled, checkpoint: {of: groceries_blind}}
   object_blind: {label: Blind, layout: stock, checkpoint: {of: groceries_blind}}
+  # What each part earns.
+  no_hand: {label: No sightings of the hand, layout: shuffled, checkpoint: {of: groceries, without: hand}}
+  no_memory: {label: No memory, layout: shuffled, checkpoint: {of: groceries, without: memory}}
+  no_neighbours: {label: No regard for neighbours, layout: shuffled, checkpoint: {of: groceries, without: neighbours}}
+  no_backing_off: {label: No backing off, layout: shuffled, checkpoint: {of: groceries, without: backing_off}}
+  groceries_brief: &brief {<<: *follow, layout: both, dataset: object, training: {steps: 1000}}
+  groceries_one_camera: {<<: *brief, dataset: object_one_camera}
+  brief: {label: "1,000 steps", layout: shuffled, checkpoint: {of: groceries_brief}}
+  brief_one_camera: {label: "1,000 steps, one camera", layout: shuffled, checkpoint: {of: groceries_one_camera}}
 
 tables:
   spatial_plus: &spatial
@@ -98,3 +108,8 @@ tables:
   spatial_validation: {<<: *spatial, grid: val_cameras}
   object_validation: {<<: *object, grid: val_cameras}
   shuffled_validation: {<<: *shuffled, grid: val_cameras}
+  parts:
+    kind: moves
+    grid: val_cameras
+    tasks: libero_object
+    models: [shuffled, no_hand, no_memory, no_neighbours, no_backing_off, brief, brief_one_camera]

@@ -1,4 +1,5 @@
-# The runs behind the report, at the default preset. Each model is evaluated on each grid.
+# The runs whose records are kept. Each model is evaluated on each grid.
+# `preset` names a file in config/, if it is not the default one.
 - models: [none, crop, all, none_scattered, crop_scattered, all_scattered, image_only, rerendered, calibrated]
   seeds: [0, 1, 2]
   grids: [rotation, translation]
@@ -11,3 +12,18 @@
      none_single, crop_single, all_single, curriculum_single, short, long_sixth, long_half, long]
   seeds: 0
   grids: [rotation, translation]
+- preset: suites
+  models:
+    [spatial, spatial_act, spatial-other_object, spatial_blind,
+     object, object_act, object-other_object, object_blind]
+  seeds: 0
+  grids: [libero_plus, libero_plus_again, stored]
+- preset: suites
+  models: [shuffled, shuffled_act, shuffled-other_object, shuffled_blind]
+  seeds: 0
+  grids: libero_plus
+- preset: suites
+  models:
+    [shuffled, no_hand, no_memory, no_neighbours, no_backing_off, brief, brief_one_camera]
+  seeds: 0
+  grids: val_cameras

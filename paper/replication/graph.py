@@ -3,15 +3,18 @@
 import shutil
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML
+from snakemake.utils import update_config
 
-from replication.settings import Run, read_claims, read_plan
+from replication.settings import DEFAULT_PRESET, Run, read_claims, read_plan
 from viewshift.common.errors import ViewshiftError
 from viewshift.jobs.job import Job
 from viewshift.jobs.sources import Sources
 from viewshift.study import arguments
 from viewshift.study.config import Study
+from viewshift.study.controls import with_controls
 from viewshift.study.graph import Graph, Parts
 from viewshift.study.home import PROJECT
 from viewshift.study.paths import RULES, RUN
@@ -31,6 +34,13 @@ def _committed(model: str, seed: int | str, grid: str) -> Path:
     return _PAPER / "data" / "episodes" / f"{_RUN}.csv".format(model=model, seed=seed, grid=grid)
 
 
+def _preset(name: str) -> Study:
+    config: dict[str, Any] = {}
+    for file in DEFAULT_PRESET, name:
+        update_config(config, YAML(typ="safe").load(PROJECT / "config" / f"{file}.yaml"))
+    return with_controls(Study.model_validate(config))
+
+
 class ReportGraph(Graph):
     """A study's jobs, and those of the report."""
 
@@ -44,28 +54,32 @@ class ReportGraph(Graph):
         return PROJECT / "paper" / f"{rule}.py" if rule in _RULES else super()._script(rule)
 
     @cached_property
-    def _plan(self) -> list[Run]:
+    def _plan(self) -> dict[str, list[Run]]:
         return read_plan(PROJECT / "paper" / "plan.yaml")
 
     def kept(self) -> list[Job]:
-        """Return the jobs that put the whole measured study under `paper/data`."""
-        return [self.job("keep_records", model=m, seed=s, grid=g) for m, s, g in self._plan]
+        """Return the jobs that put the planned runs of this preset under `paper/data`."""
+        return [self.job("keep_records", model=m, seed=s, grid=g) for m, s, g in self._own_runs]
 
     @cached_property
-    def _changed_sections(self) -> list[str]:
-        """Return the keys that differ from the default preset's, if they can change a record."""
-        default = Study.model_validate(YAML(typ="safe").load(PROJECT / "config" / "config.yaml"))
-        keys = sorted(Study.model_fields.keys() - _HARMLESS - _LOOKS)
-        return [key for key in keys if getattr(self.study, key) != getattr(default, key)]
+    def _own_runs(self) -> list[Run]:
+        """Return the runs of the preset that this study is, in all that can change a record."""
+        keys, changes = sorted(Study.model_fields.keys() - _HARMLESS - _LOOKS), {}
+        for name in self._plan:
+            preset = _preset(name)
+            changes[name] = [k for k in keys if getattr(self.study, k) != getattr(preset, k)]
+        if changed := changes[nearest := min(changes, key=lambda name: len(changes[name]))]:
+            raise ViewshiftError(
+                f"paper/data holds runs of config/{nearest}.yaml, and this one changes {changed}."
+            )
+        return self._plan[nearest]
 
     def _episodes(self, model: str, seed: int | str, grid: str) -> Job:
         return self.job("collect_episodes", model=model, seed=seed, grid=grid, task="")
 
     def _keep_records(self, model: str, seed: str, grid: str) -> Parts:
-        if changed := self._changed_sections:
-            raise ViewshiftError(
-                f"paper/data holds runs of the default preset, and this one changes {changed}."
-            )
+        if (model, int(seed), grid) not in self._own_runs:
+            raise ViewshiftError(f"paper/plan.yaml lacks {model}/seed{seed}/{grid} in this preset")
         return {
             "inputs": {"episodes": self._episodes(model, seed, grid)},
             "untracked": {"kept": _committed(model, seed, grid)},
@@ -79,7 +93,8 @@ class ReportGraph(Graph):
                 "The report needs LaTeX: apt-get install latexmk texlive-latex-recommended"
             )
         study, own = self.study, self.study.paper_from == "results"
-        models = list(dict.fromkeys(model for model, _, _ in self._plan))
+        plan = self._plan[DEFAULT_PRESET]
+        models = list(dict.fromkeys(model for model, _, _ in plan))
         published = [_PAPER / "data" / f"published-{g}.csv" for g in ("rotation", "translation")]
         files = {
             "tex": _PAPER / "paper.tex",
@@ -87,14 +102,14 @@ class ReportGraph(Graph):
             "folder": self.results / "paper",
         }
         if not own:
-            files["episodes"] = [path for run in self._plan if (path := _committed(*run)).exists()]
+            files["episodes"] = [path for run in plan if (path := _committed(*run)).exists()]
         return {
             "inputs": {
                 "picture": self.job("draw_picture", picture="distribution_overview"),
-                "episodes": own and [self._episodes(*run) for run in self._plan],
+                "episodes": own and [self._episodes(*run) for run in plan],
             },
             "settings": {
-                "plan": self._plan,
+                "plan": plan,
                 "claims": read_claims(PROJECT / "paper" / "claims.yaml"),
                 "labels": {model: study.models[model].label or model for model in models},
                 "layouts": [(model, study.resolved(model).layout) for model in models],

@@ -10,9 +10,11 @@ from viewshift.common.settings import Many, Name, Settings
 
 Run = tuple[str, int, str]
 """A model, a seed and a grid."""
+DEFAULT_PRESET = "config"
 
 
 class _Block(Settings):
+    preset: Name = DEFAULT_PRESET
     models: Many[Name]
     seeds: Many[int]
     grids: Many[Name]
@@ -44,10 +46,13 @@ class Claim(Settings):
     tests: Many[Test]
 
 
-def read_plan(path: Path) -> list[Run]:
-    """Return every run of the plan."""
-    blocks = TypeAdapter(list[_Block]).validate_python(YAML(typ="safe").load(path))
-    return [(m, s, g) for b in blocks for s in b.seeds for m in b.models for g in b.grids]
+def read_plan(path: Path) -> dict[str, list[Run]]:
+    """Return the runs of the plan, under the name of their file in config/."""
+    plan: dict[str, list[Run]] = {}
+    for b in TypeAdapter(list[_Block]).validate_python(YAML(typ="safe").load(path)):
+        runs = [(m, s, g) for s in b.seeds for m in b.models for g in b.grids]
+        plan.setdefault(b.preset, []).extend(runs)
+    return plan
 
 
 def read_claims(path: Path) -> list[Claim]:

@@ -85,13 +85,16 @@ def test_the_other_quantities():
     assert value("loss_correlation", list(placed)) == pytest.approx(expected)
 
 
-def test_the_committed_records_are_whole_planned_and_of_the_default_preset():
+def test_the_committed_records_are_whole_planned_and_of_their_preset():
     files = list(PAPER.glob("data/episodes/*/*/*.csv"))
-    runs = {(f.parts[-3], int(f.parts[-2].removeprefix("seed")), f.stem) for f in files}
-    assert runs and runs <= set(settings.read_plan(PAPER / "plan.yaml"))
+    plan = settings.read_plan(PAPER / "plan.yaml")
+    presets = {run: preset for preset, runs in plan.items() for run in runs}
+    assert files and len(presets) == sum(map(len, plan.values()))
     for file in files:
+        preset = presets[file.parts[-3], int(file.parts[-2].removeprefix("seed")), file.stem]
         manifest = EPISODES.check(file)
-        assert manifest["about"]["policy"]["about"]["data"]["render"]["resolution"] == 112
+        resolution = manifest["about"]["policy"]["about"]["data"]["render"]["resolution"]
+        assert resolution == {"config": 112, "suites": 256}[preset]
         assert all(
             re.fullmatch("[0-9a-f]{40}", step["commit"][:40])
             for step in manifest["provenance"]["lineage"].values()

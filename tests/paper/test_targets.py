@@ -12,10 +12,11 @@ import pytest
 
 @pytest.fixture
 def plan(tmp_path):
-    def dry_run(target, *settings, **variables):
+    def dry_run(target, *settings, presets=(), **variables):
         options = [
             "--dry-run",
             "--forceall",
+            *(f"--configfile=config/{preset}.yaml" for preset in presets),
             "--config",
             f"results={tmp_path}",
             "job_per=grid",
@@ -50,3 +51,6 @@ def test_records_of_other_settings_are_not_kept(plan):
     assert "keep_records" in plan("records")[0]
     rules, message = plan("records", "training={steps: 5}")
     assert not rules and "changes ['training']" in message
+    assert {"keep_records", "add_groceries"} <= plan("records", presets=["suites"])[0]
+    rules, message = plan("records", "expert={slips: 0}", presets=["suites"])
+    assert not rules and "config/suites.yaml, and this one changes ['expert']" in message

@@ -77,7 +77,7 @@ def test_sightings_of_the_hand_correct_a_wrong_guess_at_the_camera(policy, monke
     guess = tensor([transform(corner, wrong) for corner in finder._corners().numpy()])
     turned = ((guess - finder.usual_view) * 4 / SIDE)[None]
 
-    def error_m(hand_is_seen):
+    def error_m(hand_is_seen=True, without=()):
         memory = [torch.zeros(1, size) for size in finder.sizes]
         for hand in np.linspace([-0.15, 0, 0.25], OBJECTS[0] + [0, 0, 0.06], 6):
             points = [*OBJECTS, *(hand + [0, 0, up] for up in (0, 0.1, 0.21))]
@@ -85,10 +85,11 @@ def test_sightings_of_the_hand_correct_a_wrong_guess_at_the_camera(policy, monke
             maps.logits[:, 3:, -1] = 0 if hand_is_seen else 50
             monkeypatch.setattr(finder.spotter, "forward", lambda _, maps=maps: (maps, turned))
             usual = policy.usual, policy.usual_spreads
-            places, _, memory = finder([], state(hand), memory, torch.ones(1, 3), *usual)
+            places, _, memory = finder([], state(hand), memory, torch.ones(1, 3), *usual, without)
         return np.linalg.norm(places[0, 0].numpy() - OBJECTS[0])
 
-    assert error_m(True) < 0.005 and error_m(False) > 0.03
+    assert error_m() < 0.005 and error_m(hand_is_seen=False) > 0.03
+    assert error_m(without=["hand"]) > 0.03 and error_m(without=["memory"]) != error_m()
 
 
 def test_the_instruction_sets_the_turn_and_a_hand_that_is_stuck_backs_off(policy, monkeypatch):
@@ -104,3 +105,5 @@ def test_the_instruction_sets_the_turn_and_a_hand_that_is_stuck_backs_off(policy
         for z, width in ((0.09, 0.08), (0.1, 0.04), (0.1, 0.08))
     ]
     assert heights == pytest.approx([-0.01, -0.01, 0.1], abs=1e-6)
+    monkeypatch.setattr(policy, "without", ["backing_off"])
+    assert policy(state([0, 0, 0.1]) | memory)["targets"][0, 0, 2] == pytest.approx(0.09)

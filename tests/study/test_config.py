@@ -70,7 +70,7 @@ def test_a_checkpoint_is_a_step_of_another_models_run():
     study = load()
     steps = study.resolved("long").training.steps
     assert steps == 18 * study.resolved("short").training.steps
-    assert arguments.export(study, "long_half") == {"step": steps // 2}
+    assert arguments.export(study, "long_half") == {"step": steps // 2, "without": []}
     assert study.resolved("long_half").dataset == "rotation_vp"
 
 

@@ -33,8 +33,8 @@ def test_a_suites_table_has_both_heads_and_both_controls(suites):
     table = pd.read_csv(suites.results / "tables/shuffled_plus.csv").query("move == 'overall'")
     rows = ["shuffled", "shuffled_act", "shuffled-other_object", "shuffled_blind"]
     assert table.model.tolist() == rows and set(table.episodes) == {2}
-    records = [pd.read_csv(f) for m in rows for f in suites.results.glob(f"episodes/{m}/**/*.csv")]
-    records = pd.concat(records)
+    files = [suites.results / f"episodes/{model}/seed0/libero_plus.csv" for model in rows]
+    records = pd.concat(map(pd.read_csv, files))
     assert records.groupby("task").start_id.nunique().tolist() == [1, 1]
     assert set(records.starts) == {"test"}
     assert dict(zip(records.model, records.needs, strict=True))["shuffled_blind"] == "nothing"
@@ -42,6 +42,8 @@ def test_a_suites_table_has_both_heads_and_both_controls(suites):
     again = suites.planned("tables/object_again.tex")
     assert "roll_out/object_blind/seed0/libero_plus_again/libero_object/2/all" in again
     assert not any(job.startswith(("train", "render", "record")) for job in again)
+    ablated = suites.planned("policies/no_hand/seed0/policy.onnx")
+    assert set(ablated) == {"export_policy/no_hand/seed0"}
 
 
 @pytest.mark.parametrize(
@@ -50,6 +52,7 @@ def test_a_suites_table_has_both_heads_and_both_controls(suites):
         ("models: {groceries: {network: {head: direct}}}", "learns only libero_spatial/0"),
         ("datasets: {object: {tasks: [libero_object/2]}}", "learns only libero_object/2"),
         ("models: {groceries: {augmentation: moved_camera}}", "`camera_moves` is for the heads"),
+        ("models: {no_hand: {checkpoint: {of: groceries_act}}}", "only the head follow has"),
     ],
 )
 def test_what_a_head_cannot_learn_is_refused(suites, change, message):

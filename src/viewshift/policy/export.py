@@ -3,6 +3,7 @@
 import json
 import logging
 import warnings
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,9 @@ from viewshift.common.store import Json, replacing
 from viewshift.data.cache import Cache
 from viewshift.policy.base import Policy
 from viewshift.policy.batches import plain_batches
+from viewshift.policy.following import FollowingPolicy
 from viewshift.policy.network import make_policy
-from viewshift.policy.settings import Network
+from viewshift.policy.settings import Network, Part
 from viewshift.policy.tensors import load_tensors, unnest
 from viewshift.policy.told import ToldPolicy
 
@@ -46,9 +48,18 @@ def load_policy(weights: Path, step: int) -> tuple[Policy, Json]:
 
 
 @torch.no_grad()
-def export(path: Path, weights: Path, step: int, validation: Cache, provenance: Json) -> None:
+def export(
+    path: Path,
+    weights: Path,
+    step: int,
+    validation: Cache,
+    provenance: Json,
+    without: Collection[Part] = (),
+) -> None:
     """Write the graph, provided that its targets are within 1 mm of PyTorch's."""
     policy, manifest = load_policy(weights, step)
+    if isinstance(policy, FollowingPolicy):
+        policy.without = without
     batch = next(plain_batches(validation, _CHECKED_SAMPLES))
     batch |= policy.first_inputs(batch)
     expected = policy(batch)

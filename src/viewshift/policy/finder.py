@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Collection
 
 import torch
 from torch import nn
@@ -10,6 +11,7 @@ from viewshift.policy.backbone import Backbone
 from viewshift.policy.fitting import camera_system, fitted_camera, lifted
 from viewshift.policy.heatmaps import STRIDE
 from viewshift.policy.planes import project
+from viewshift.policy.settings import Part
 from viewshift.policy.spotter import Spotter, strongest
 from viewshift.policy.tensors import Tensors
 from viewshift.policy.told import hand_axes
@@ -62,6 +64,7 @@ class Finder(nn.Module):
         looks: torch.Tensor,
         usual: torch.Tensor,
         usual_spreads: torch.Tensor,
+        without: Collection[Part] = (),
     ) -> tuple[torch.Tensor, torch.Tensor, list[torch.Tensor]]:
         """Return the objects' (B, n, 3) positions, the chance that each is there, and the memory.
 
@@ -76,13 +79,14 @@ class Finder(nn.Module):
         corners = self._corners().expand(len(pixels), -1, -1)
         guess = self._scaled(self._corner_pixels(moves)), 0 * moves[..., :1] + _CORNER_PX
         sightings = self._scaled(pixels), _doubt(chances, spreads)
+        remembers, sees_hand = (float(part not in without) for part in ("memory", "hand"))
         system = (
-            _KEPT_OF_CAMERA * system
+            remembers * _KEPT_OF_CAMERA * system
             + camera_system((corners - self.centre) / _BOX_M, *guess, _SHARED_BY_CORNERS)
-            + camera_system((_hand_points(batch) - self.centre) / _BOX_M, *sightings)
+            + sees_hand * camera_system((_hand_points(batch) - self.centre) / _BOX_M, *sightings)
         )
 
-        kept = 1 - looks[..., None] * (1 - _KEPT_OF_OBJECTS)
+        kept = 1 - looks[..., None] * (1 - remembers * _KEPT_OF_OBJECTS)
         known = kept[..., None] * known + looks[..., None, None] * objects
         count = kept * count + looks[..., None]
         pixels, chances, spreads = strongest(known, maps.cells)

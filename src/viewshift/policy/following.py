@@ -1,11 +1,13 @@
 """A policy that follows its instruction: it finds the objects, and then moves relative to them."""
 
+from collections.abc import Collection
+
 import torch
 from torch.nn import functional
 
 from viewshift.policy.base import OPEN_WIDTH_M, mlp
 from viewshift.policy.finder import Finder
-from viewshift.policy.settings import Network
+from viewshift.policy.settings import Network, Part
 from viewshift.policy.tensors import Tensors
 from viewshift.policy.told import FINGER_FEATURES, ToldPolicy, finger_features, hand_axes
 from viewshift.policy.turner import TURNS_DEG, Turner
@@ -26,6 +28,7 @@ class FollowingPolicy(ToldPolicy):
     usual: torch.Tensor
     usual_spreads: torch.Tensor
     offsets: torch.Tensor
+    without: Collection[Part] = ()
 
     def __init__(self, network: Network, resolution: int, chunk: int, sentences: int) -> None:
         super().__init__(network, resolution, sentences)
@@ -79,8 +82,9 @@ class FollowingPolicy(ToldPolicy):
         if self.finder:
             looks = functional.pad(is_open.expand_as(meaning), (0, 1), value=1)
             given = self._features(batch), batch, sights, looks, self.usual, self.usual_spreads
-            places, chances, sights = self.finder(*given)
+            places, chances, sights = self.finder(*given, self.without)
         objects, present = places[:, :-1], chances[:, : meaning.shape[1]]
+        present = present * float("neighbours" not in self.without)
         scores = scores + is_open * self.turner(meaning, objects, present).softmax(1)
         turns_deg = TURNS_DEG.to(scores.device)
         turn_deg = turns_deg[(scores * (-blame).exp()).argmax(1)]
@@ -91,7 +95,9 @@ class FollowingPolicy(ToldPolicy):
         # An open hand that gets nowhere rests on something. It backs off, and doubts that turn.
         pose = torch.cat([position, _REACH_M * hand_axes(batch["eef_quaternion"])[0]], 1)
         is_still = (pose - last_pose).square().sum(1, keepdim=True) < _STILL_M**2
-        is_stuck = is_open * (is_still & (close[:, -1:] < 0))
+        is_stuck = (
+            is_open * (is_still & (close[:, -1:] < 0)) * float("backing_off" not in self.without)
+        )
         blame = blame + is_stuck * _BLAME * (1 - (turns_deg - turn_deg[:, None]).abs() / 45).relu()
         retreat = position + position.new_tensor([0, 0, _REACH_M])
         return {

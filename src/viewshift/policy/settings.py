@@ -13,6 +13,8 @@ Backbone = Annotated[
     BeforeValidator(lambda name: str(name).removeprefix("timm/")),
 ]
 Rate = Annotated[float, Field(gt=0, le=1)]
+Part = Literal["hand", "memory", "neighbours", "backing_off"]
+"""What a trained `follow` policy can be made to do without."""
 
 
 class Network(Settings):

@@ -1,5 +1,6 @@
 """The settings that each kind of job gets: all that it needs, and nothing that it doesn't."""
 
+from itertools import product
 from typing import Any
 
 from viewshift.common.errors import ViewshiftError
@@ -80,10 +81,11 @@ def exported(study: Study, dataset: str, form: str) -> Arguments:
 
 
 def export(study: Study, model: str) -> Arguments:
-    """Return which step of its run a model is."""
+    """Return which step of its run a model is, and what it does without."""
     entry = study.resolved(model)
     number = entry.checkpoint and entry.checkpoint.number or entry.training.checkpoints
-    return {"step": entry.training.checkpoint_step(number)}
+    without = sorted(set(entry.checkpoint.without)) if entry.checkpoint else []
+    return {"step": entry.training.checkpoint_step(number), "without": without}
 
 
 def _cells_per_job(study: Study, model: str) -> int | None:
@@ -190,12 +192,12 @@ def evaluations(study: Study, table: str) -> list[Arguments]:
     A table with other tasks than its grid's reads a file for each task, which tables can share.
     """
     entry, files = study.tables[table], []
-    for grid in entry.grid:
-        tasks = study.tasks_of(grid, table)
-        parts = [""] if tasks == study.tasks_of(grid) else map(task_wildcard, tasks)
-        files += [{"grid": grid, "task": part} for part in parts]
-    runs = [{"model": m, "seed": seed} for m in entry.rows for seed in study.seeds_of(m)]
-    return [run | file for run in runs for file in files]
+    for model in entry.rows:
+        for seed, grid in product(study.seeds_of(model), entry.grid):
+            tasks = study.tasks_of(grid, table)
+            parts = [""] if tasks == study.tasks_in_file(model, grid) else map(task_wildcard, tasks)
+            files += [{"model": model, "seed": seed, "grid": grid, "task": p} for p in parts]
+    return files
 
 
 def has_many_tasks(study: Study, table: str) -> bool:

@@ -30,7 +30,7 @@ from viewshift.geometry.arena import Arena
 from viewshift.geometry.grid import Grid
 from viewshift.geometry.pose import Pose
 from viewshift.geometry.written import written_pose
-from viewshift.policy.settings import Network, Training
+from viewshift.policy.settings import Network, Part, Training
 from viewshift.render.settings import Look, Render
 from viewshift.report.settings import Pictures, Style, Table, Video
 from viewshift.report.text import Caption
@@ -107,6 +107,7 @@ class Checkpoint(Settings):
 
     of: Name
     number: Annotated[int, Field(ge=1)] | None = None
+    without: Many[Part] = ()
 
 
 class Model(Settings):
@@ -204,10 +205,17 @@ class Study(Settings):
         return self.grids[grid].task or self.task.id
 
     def tasks_of(self, grid: str, table: str | None = None) -> list[TaskId]:
-        """Return the tasks in which `grid` is run: for `table`, or else for its episodes file."""
+        """Return the tasks in which `grid` is run: for `table`, or else usually."""
         entry = self.grids[grid]
         named = table and self.tables[table].tasks or entry.task and [entry.task] or self.tasks
         return list(named or (list_tasks(*PLUS_SUITES) if entry.libero_plus else [self.task.id]))
+
+    def tasks_in_file(self, model: str, grid: str) -> list[TaskId]:
+        """Return the tasks of an episodes file that names none. They may be those it has learnt."""
+        is_chosen = self.grids[grid].task or self.tasks or model in self.external
+        if is_chosen or not self.resolved(model).network.is_told:
+            return self.tasks_of(grid)
+        return self.taught(model)
 
     def taught(self, model: str) -> list[TaskId]:
         """Return the tasks of which a built-in model is shown demos."""

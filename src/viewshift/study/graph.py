@@ -269,7 +269,7 @@ class Graph:
 
     def _collect_episodes(self, model: str, seed: str, grid: str, task: str) -> Parts:
         study, named = self.study, paths.named_task(task)
-        tasks = [named] if named else study.tasks_of(grid)
+        tasks = [named] if named else study.tasks_in_file(model, grid)
         for reason in filter(None, (misfit(study, model, grid, each) for each in tasks)):
             raise ViewshiftError(reason)
         names = [
@@ -313,7 +313,7 @@ class Graph:
 
     def _film_failures(self, model: str, seed: str, grid: str, task: str) -> Parts:
         study, named = self.study, paths.named_task(task)
-        tasks = [named] if named else study.tasks_of(grid)
+        tasks = [named] if named else study.tasks_in_file(model, grid)
         episodes = self.job("collect_episodes", model=model, seed=seed, grid=grid, task=task)
         scenes = self._scenes(study.resolved(model).layout, tasks)
         return {

@@ -138,6 +138,8 @@ def _models(study: Study) -> Iterator[Problem]:
             yield path, f"{of} has no training run of its own"
         elif (model.checkpoint.number or 1) > (kept := study.resolved(of).training.checkpoints):
             yield path, f"{of} keeps only {kept}; raise its training.checkpoints"
+        elif model.checkpoint.without and study.resolved(of).network.head != "follow":
+            yield (*path, "without"), f"only the head follow has these parts, and {of} has another"
 
 
 def _files(study: Study) -> Iterator[Problem]:
