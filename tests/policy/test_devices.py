@@ -8,9 +8,9 @@ import pytest
 import torch
 
 from viewshift.common.errors import ViewshiftError
-from viewshift.policy import locator
 from viewshift.policy.batches import loaded
 from viewshift.policy.devices import describe_device, training_device
+from viewshift.policy.heatmaps import view_head
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_training_on_a_gpu_asks_for_deterministic_kernels(gpu):
 @pytest.mark.parametrize("side", [2, 7, 28])
 def test_the_view_head_resizes_bilinearly_without_that_kernels_gradient(side):
     maps = torch.randn(2, 3, side, side, requires_grad=True)
-    resized = locator._view_head(3)[2](maps)
+    resized = view_head(3)[2](maps)
     expected = torch.nn.functional.interpolate(maps, (7, 7), mode="bilinear")
     assert torch.allclose(resized, expected, atol=1e-5)
     assert "Upsample" not in resized.grad_fn.name()

@@ -64,7 +64,7 @@ def test_a_recording_and_its_records(folder, tmp_path):
     labels = {key: old[key][0] for key in ("model", "seed", "layout", "grid")}
     grid, trained_at = Grid(**made["grid"]), [Pose(**pose) for pose in made["trained_at"]]
     path = tmp_path / "new.csv"
-    collect(path, [folder / "recording.npz"], labels, grid, trained_at, FailureRules(), {})
+    collect(path, [folder / "recording.npz"], labels, grid, {}, trained_at, FailureRules(), {})
     pd.testing.assert_frame_equal(pd.read_csv(path)[old.columns], old)
     table = Table(kind="translation", grid=labels["grid"], models=labels["model"])
     subject = Subject(name="t", table=table, labels={labels["model"]: "Old"})

@@ -31,7 +31,8 @@ class Broken(Faulty):
 
 def evaluate(study, *words, status=0, typed=""):
     (study.root / "looking.py").write_text(LOOKING)
-    command = [study.root / "site/bin/viewshift", "eval", *words]
+    # A shell's background job ignores Ctrl-C, and would hand that on.
+    command = ["env", "--default-signal=INT", study.root / "site/bin/viewshift", "eval", *words]
     done = subprocess.run(
         command,
         cwd=study.root,

@@ -123,7 +123,7 @@ def test_the_whole_presets_can_be_planned(libero):
     [
         ({"tasks": "libero_goal"}, "trained", "blind learns only libero_spatial/0"),
         ({"task": "libero_goal/3", "tasks": "all", "build": "mine"}, "mine", "set `tasks` to"),
-        ({"task": "libero_goal/3"}, "trained", "training are for libero_spatial alone"),
+        ({"task": "libero_goal/3"}, "trained", "is for libero_spatial alone"),
         ({"tasks": "libero_goal", "models.own.layout": "scattered"}, "mine", "a bowl and a plate"),
         ({"tasks": "libero_90/3", "tables.mine.grid": "libero_plus"}, "mine", "no cameras for"),
         (

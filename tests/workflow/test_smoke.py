@@ -19,10 +19,11 @@ def records(smoke, model, grid="rotation"):
     return pd.read_csv(smoke.results / f"episodes/{model}/seed0/{grid}.csv")
 
 
-def test_the_smoke_preset_reaches_every_rule_but_those_for_the_users_inputs_and_many_tasks(smoke):
+def test_the_smoke_preset_reaches_every_rule_but_those_with_tests_of_their_own(smoke):
     scripts = {script.stem for script in smoke.package.glob("bundle/workflow/scripts/*.py")}
     rules = {job.split("/")[0] for job in smoke.planned(options=["--forceall"])}
-    assert scripts - rules == {"import_demos", "roll_out_external", "write_tasks"}
+    for_users = {"import_demos", "roll_out_external", "export_dataset", "film_failures"}
+    assert scripts - rules == for_users | {"write_tasks", "add_groceries"}
 
 
 def test_the_smoke_preset_runs_from_the_wheel(scratch):
