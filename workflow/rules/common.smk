@@ -1,5 +1,6 @@
 # The validated study, and the values that each wildcard may take.
 
+import gc
 import sys
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from viewshift.study import demands, paths, targets
 from viewshift.study.graph import Graph
 from viewshift.study.home import PROJECT
 from viewshift.study.load import load_study
+
+# Looking for garbage among the modules that are loaded by now would take a fifth of a short run.
+gc.freeze()
 
 # Snakemake lists the files from the command line first, though they are the stronger ones.
 FILES = [Path(file) for file in workflow.configfiles[-1:] + workflow.configfiles[:-1]]

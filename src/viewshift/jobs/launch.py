@@ -102,6 +102,9 @@ def _run(
     sys.argv = [str(script)]
     sys.path += {str(script.parent)} - set(sys.path)
     main = runpy.run_path(str(script))["main"]
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
     edited = installation(script) != order["installation"]
     if edited and fingerprint(script)["code"] != recipe["code"]:
         raise ViewshiftError("viewshift's code has changed since this run began. Run again.")
@@ -140,6 +143,8 @@ def launch(order: Path) -> None:
         print("Its manifest shows that the output is up to date.", file=sys.stderr)
         return
     faulthandler.enable()
+    # Until the script is loaded. Collecting garbage takes half the time of importing PyTorch.
+    gc.disable()
     try:
         carry_out(json.loads(order.read_bytes()))
     except ViewshiftError as error:
