@@ -21,6 +21,7 @@ import timm  # noqa: F401
 import torch._dynamo  # noqa: F401
 from filelock import FileLock
 
+import forked
 from viewshift.data.demos import read_demos
 from viewshift.env.environment import LiberoEnv
 from viewshift.tasks.cache import compiled
@@ -58,7 +59,7 @@ class Workspace:
         (self.root / "offline").mkdir(exist_ok=True)
         with self.turn:
             (self.root / "offline/sitecustomize.py").write_text(NO_NETWORK)
-        other = Workspace(self.root)
+        other = Offline(self.root)
         other.env["PYTHONPATH"] += f"{os.pathsep}{self.root / 'offline'}"
         return other
 
@@ -71,16 +72,7 @@ class Workspace:
     def run(self, *targets, check=True, **arguments):
         """Run Snakemake. Targets with a slash are relative to the results folder."""
         with self.turn:
-            done = subprocess.run(
-                self.command(*targets, **arguments),
-                cwd=self.root,
-                env=self.env,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                timeout=1200,
-            )
+            done = forked.run(self.command(*targets, **arguments), self.root, self.env, 1200)
         assert not (check and done.returncode), done.stdout[-6000:]
         return done
 
@@ -130,6 +122,14 @@ class Workspace:
         with self.turn:
             shutil.copytree(self.root, root, copy_function=copy, symlinks=True)
         return Workspace(root)
+
+
+class Offline(Workspace):
+    def run(self, *targets, **arguments):
+        """Run Snakemake in a new interpreter, since only that reads `sitecustomize`."""
+        with self.turn, self.start(*targets, **arguments) as process:
+            output = process.communicate(timeout=1200)[0]
+        assert not process.returncode, output[-6000:]
 
 
 class Mine(Workspace):

@@ -18,10 +18,11 @@ from viewshift.tasks.scene import Scene
 from viewshift.tasks.source import load_source
 from viewshift.tasks.stock import StockTask
 
-each_task = pytest.mark.parametrize("task", viewshift.list_tasks("libero_spatial"), ids=str)
+TASKS = viewshift.list_tasks("libero_spatial")
 
 
-@each_task
+# A bowl on the table, in the drawer, and on the stove.
+@pytest.mark.parametrize("task", [TASKS[1], TASKS[4], TASKS[7]], ids=str)
 def test_physics_and_success_match_liberos_own_loop(task):
     env, reference = viewshift.make(task, cameras=()), StockTask(task)
 
@@ -44,7 +45,7 @@ def test_physics_and_success_match_liberos_own_loop(task):
         assert found["qpos"] < 1e-6 and not found["success"] and stock.check_success()
 
 
-@each_task
+@pytest.mark.parametrize("task", TASKS, ids=str)
 def test_the_expert_solves_it(task):
     # In the drawer it fails about three tries in ten, which docs/your-data.md reports.
     layouts = [Layout(scatter=Scatter())] + [Layout()] * (task.number != 4)

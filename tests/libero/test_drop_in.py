@@ -36,7 +36,8 @@ def assert_same(ours, theirs):
             np.testing.assert_allclose(value, expected, atol=1e-5, err_msg=key)
 
 
-@pytest.mark.parametrize("task", drop_in.TASKS, ids=str)
+# benchmarks/drop_in.py has a task of each suite, and tests/env one of each room.
+@pytest.mark.parametrize("task", [drop_in.TASKS[1], drop_in.TASKS[4]], ids=str)
 def test_250_actions_with_contact(task):
     found = drop_in.differences(task, looks=(9, 70, 249))
     assert found["contact"] and found["qpos"] < found["limit"] and not found["success"]
