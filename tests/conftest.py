@@ -10,6 +10,7 @@ import sys
 import tempfile
 from functools import reduce
 from pathlib import Path
+from unittest import mock
 
 import h5py
 import numpy as np
@@ -24,6 +25,7 @@ from filelock import FileLock
 import forked
 from viewshift.data.demos import read_demos
 from viewshift.env.environment import LiberoEnv
+from viewshift.tasks import compiler
 from viewshift.tasks.cache import compiled
 from viewshift.tasks.catalogue import TaskId
 from viewshift.tasks.download import verified_assets
@@ -176,6 +178,17 @@ class Mine(Workspace):
         count = tally.stat().st_size
         tally.unlink()
         return count
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_in_the_worker():
+    """LIBERO is loaded here, and MuJoCo has its meshes. A new process takes four times as long."""
+
+    def here(task, arguments):
+        compiler.main(*map(str, [task, *arguments]))
+
+    with mock.patch("viewshift.tasks.cache._compile", here):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -21,8 +21,14 @@ from viewshift.tasks.stock import StockTask
 TASKS = viewshift.list_tasks("libero_spatial")
 
 
+def tasks(usual, slow):
+    marks = dict.fromkeys(usual, ()) | dict.fromkeys(slow, pytest.mark.slow)
+    cases = [pytest.param(TASKS[number], marks=mark) for number, mark in marks.items()]
+    return pytest.mark.parametrize("task", cases, ids=str)
+
+
 # A bowl on the table, in the drawer, and on the stove.
-@pytest.mark.parametrize("task", [TASKS[1], TASKS[4], TASKS[7]], ids=str)
+@tasks([1, 4], slow=[7])
 def test_physics_and_success_match_liberos_own_loop(task):
     env, reference = viewshift.make(task, cameras=()), StockTask(task)
 
@@ -45,7 +51,7 @@ def test_physics_and_success_match_liberos_own_loop(task):
         assert found["qpos"] < 1e-6 and not found["success"] and stock.check_success()
 
 
-@pytest.mark.parametrize("task", TASKS, ids=str)
+@tasks([1, 3, 4, 7], slow=[0, 2, 5, 6, 8, 9])
 def test_the_expert_solves_it(task):
     # In the drawer it fails about three tries in ten, which docs/your-data.md reports.
     layouts = [Layout(scatter=Scatter())] + [Layout()] * (task.number != 4)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from viewshift.env.settings import Layout, Scatter
 from viewshift.evaluate.cells import Evaluator
@@ -13,6 +14,7 @@ from viewshift.render.settings import Render
 EPISODES, STEPS, SIDE = 12, 250, 80
 
 
+@pytest.mark.slow
 def test_on_scattered_sight_beats_the_blind_control_and_blank_frames(mine):
     shared = {"layout": "scattered", "dataset": "single_camera"}
     rates = {"learning_rate": 2e-3, "backbone_learning_rate": 1e-3}

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 
 
 def planned_rules(run, *targets, **arguments):
@@ -97,6 +98,7 @@ def test_demos_from_a_libero_file(scratch, libero_file):
     assert scratch.planned("tables/mine.tex", presets=presets) == set()
 
 
+@pytest.mark.slow
 def test_another_task(scratch):
     target = "results/stove/episodes/blind/seed0/translation.csv"
     scratch.run(options=["--", target], presets=["examples/task/config.yaml"])

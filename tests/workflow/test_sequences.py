@@ -124,6 +124,7 @@ class Researcher:
             assert contents(self.results, table) == self.expected(self.history[-1], table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEQUENCES", 2))))
 def test_a_random_sequence(mine, clean, seed):
     (expected, first), rng = clean, random.Random(seed)

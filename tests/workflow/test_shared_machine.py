@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 
+import pytest
 from platformdirs import user_cache_path
 
 from viewshift.common.store import sha256
@@ -41,6 +42,7 @@ def test_two_users_build_at_once_and_nothing_prompts(smoke, scratch, tmp_path):
     assert not (tmp_path / ".libero").exists()
 
 
+@pytest.mark.slow
 def test_cached_downloads_serve_a_new_results_folder_offline(scratch):
     assert "Nothing to be done" in scratch.run("prefetch").stdout
     files = "scenes/task.safetensors", "backbones/resnet18.tv_in1k.safetensors"

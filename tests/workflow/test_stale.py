@@ -12,7 +12,9 @@ import pytest
 GAIN = "models.own.policy.options.gain"
 
 
-@pytest.mark.parametrize("fault", ["raise KeyError", "os.kill(os.getpid(), 15)"])
+@pytest.mark.parametrize(
+    "fault", ["raise KeyError", pytest.param("os.kill(os.getpid(), 15)", marks=pytest.mark.slow)]
+)
 def test_a_rerun_that_fails_once(mine, fault):
     assert mine.successes() == 2
     mine.edit("policy.py", "SPEED = 1.0", "SPEED = 0.0")
@@ -24,6 +26,7 @@ def test_a_rerun_that_fails_once(mine, fault):
     assert not left_standing
 
 
+@pytest.mark.slow
 def test_a_training_job_that_is_killed(mine):
     weights = mine.results / "policies/blind/seed0/weights.safetensors.json"
     mine.run("tables/trained.tex")
