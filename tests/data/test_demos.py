@@ -77,6 +77,17 @@ def test_scattered_objects_keep_to_their_region_and_apart(envs):
         assert np.linalg.norm(places[0] - places[1]) >= 0.18
 
 
+def test_shifted_objects_fill_their_range_and_stay_where_they_are_put(env, sim):
+    rng, shifts = np.random.default_rng(0), []
+    for _ in range(20):
+        start = draw_start(sim, Layout(shift_m=0.04), rng)
+        env.reset(options={"start": start})
+        assert np.abs(sim.qpos - start.qpos)[9:].max() < 1e-3
+        shifts.append((start.qpos - sim.rest_qpos)[9:])
+    moved = np.ptp(shifts, axis=0)
+    assert (moved > 0.04).sum() == (moved > 0).sum() == 4 and np.abs(shifts).max() <= 0.04
+
+
 def test_state_t_comes_before_action_t(env, sim, demos):
     env.reset(options={"start": Start(demos[1].start)})
     for qpos, action in zip(demos[1].qpos, demos[1].actions, strict=False):

@@ -98,6 +98,28 @@ def test_grasp_error_is_the_distance_from_the_rim(env, sim, rim_and_plate):
     )
 
 
+@pytest.mark.parametrize(
+    ("settings", "closing"),
+    [
+        ({}, [0] * 6 + [1] * 3),
+        ({"gripper": "first"}, [0] * 9),
+        ({"gripper": "last"}, [1] * 9),
+        ({"skip_reached": True}, [1] * 9),
+        ({"skip_reached": True, "gripper": "first"}, [0] * 9),
+    ],
+)
+def test_which_commands_of_a_chunk_act(env, sim, rim_and_plate, settings, closing):
+    chunk = Chunk(np.tile(sim.eef_position, (3, 1)), np.array([False, False, True]))
+    _, trace = run_episode(env, lambda: chunk, Rollout(max_steps=9, **settings))
+    assert trace.closing[1:].tolist() == closing
+
+
+def test_a_target_that_is_skipped_never_closes_the_gripper(env, sim, rim_and_plate):
+    chunk = Chunk(sim.eef_position + [0 * UP, -UP, -UP], np.array([True, False, True]))
+    _, trace = run_episode(env, lambda: chunk, Rollout(max_steps=5, skip_reached=True))
+    assert not trace.closing.any()
+
+
 def test_a_bowl_in_the_air_is_not_a_grasp_unless_held(env, sim):
     env.reset()
     sim.reset(sim.rest_qpos)

@@ -1,23 +1,18 @@
 """An object that moves while the gripper approaches it."""
 
-from functools import partial
 from typing import Any, SupportsFloat
 
 import gymnasium
-import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewshift.common.arrays import FloatArray
-from viewshift.common.errors import BadValue, ViewshiftError
+from viewshift.common.errors import BadValue
 from viewshift.env.environment import Info, LiberoEnv, Observation
+from viewshift.env.sliding import free_shift
 from viewshift.geometry.camera import random_direction
-from viewshift.sim.simulator import Simulator
 
 NUDGE_DISTANCE_M = 0.15
-_DIRECTIONS = 100
-_PATH_STEP_M = 0.005
-_CLEARANCE_M = 0.002
 
 
 class Nudge(gymnasium.Wrapper[Observation, ArrayLike, Observation, ArrayLike]):
@@ -54,7 +49,12 @@ class Nudge(gymnasium.Wrapper[Observation, ArrayLike, Observation, ArrayLike]):
         """Begin an episode, and choose its direction."""
         result = self.env.reset(seed=seed, options=options)
         rng = self._rng or self.np_random
-        self._shift = _free_shift(self._sim, self._body, self._distance_m, rng)
+        self._shift = free_shift(
+            self._sim,
+            self._sim.qpos,
+            self._body,
+            lambda: self._distance_m * random_direction(rng, 2),
+        )
         return result
 
     def step(self, action: ArrayLike) -> tuple[Observation, SupportsFloat, bool, bool, Info]:
@@ -65,39 +65,3 @@ class Nudge(gymnasium.Wrapper[Observation, ArrayLike, Observation, ArrayLike]):
             sim.slide(self._body, self._shift)
             self._shift = None
         return self.env.step(action)
-
-
-def _free_shift(sim: Simulator, body: str, length_m: float, rng: np.random.Generator) -> FloatArray:
-    """Return a random shift along which `body` meets nothing, and stays on what bears it."""
-    model = sim.model
-    data, place = mujoco.MjData(model), sim.objects.place_of(body)
-    collides = (model.geom_contype | model.geom_conaffinity) != 0
-    own = model.body_rootid[model.geom_bodyid] == model.body(body).id
-    parts, others = np.flatnonzero(collides & own), np.flatnonzero(collides & ~own)
-
-    def near(shift: FloatArray) -> set[int]:
-        """Return the geoms that the shifted object touches, or nearly."""
-        data.qpos = sim.qpos
-        data.qpos[place] += shift
-        mujoco.mj_kinematics(model, data)
-        gaps = np.linalg.norm(data.geom_xpos[parts, None] - data.geom_xpos[others], axis=-1)
-        reach = model.geom_rbound[parts, None] + model.geom_rbound[others] + _CLEARANCE_M
-        pairs = ((parts[i], others[j]) for i, j in np.argwhere(gaps < reach))
-        distance = partial(mujoco.mj_geomDistance, model, data, distmax=0.01, fromto=None)
-        return {other for geom, other in pairs if distance(geom, other) < _CLEARANCE_M}
-
-    def drop_m(shift: FloatArray) -> float:
-        """Return how far it is down from the middle of the shifted object."""
-        start = sim.objects.position(body) + [*shift, 2 * _CLEARANCE_M]
-        down, hit = np.array([0, 0, -1.0]), np.zeros(1, np.int32)
-        return float(mujoco.mj_ray(model, data, start, down, None, 1, model.body(body).id, hit))
-
-    bearers, borne_m = near(np.zeros(2)), drop_m(np.zeros(2)) + _CLEARANCE_M
-    shares = np.linspace(1, 0, int(length_m / _PATH_STEP_M) + 1, endpoint=False)
-    for _ in range(_DIRECTIONS):
-        shift = length_m * random_direction(rng, 2)
-        if drop_m(shift) <= borne_m and all(near(share * shift) <= bearers for share in shares):
-            return shift
-    raise ViewshiftError(
-        f"the nudged object can't slide {length_m:g} m without hitting something or falling"
-    )

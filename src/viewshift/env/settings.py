@@ -45,6 +45,7 @@ class Layout(Settings):
     Attributes:
         resets: Objects and fixtures stand as a seeded reset of LIBERO puts them.
         scatter: Only the bowl and the plate are on the table.
+        shift_m: The goal's objects are moved by up to this, along x and along y.
         shuffle: The named grocery and five others, drawn afresh, are dealt out over the places.
     """
 
@@ -52,12 +53,13 @@ class Layout(Settings):
     settle_steps: Annotated[int, Field(ge=0, le=100)] = 10
     resets: bool = False
     scatter: Scatter | None = None
+    shift_m: Annotated[float, Field(ge=0, le=0.1)] = 0.0
     shuffle: Shuffle | None = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if self.resets + bool(self.scatter) + bool(self.shuffle) > 1:
-            raise ValueError("give only one of `resets`, `scatter` and `shuffle`")
+        if self.resets + bool(self.scatter) + bool(self.shift_m) + bool(self.shuffle) > 1:
+            raise ValueError("give only one of `resets`, `scatter`, `shift_m` and `shuffle`")
         return self
 
     @property

@@ -8,6 +8,7 @@ import numpy as np
 from viewshift.common.arrays import FloatArray
 from viewshift.common.seeds import stream
 from viewshift.env.settings import Layout, Scatter, Shuffle
+from viewshift.env.sliding import free_shift
 from viewshift.geometry.camera import random_direction
 from viewshift.sim.buffers import ARM, ROBOT
 from viewshift.sim.simulator import Entry, Simulator
@@ -69,6 +70,10 @@ def draw_start(sim: Simulator, layout: Layout, rng: np.random.Generator) -> Star
         else:
             qpos[ROBOT:] = reset.qpos[ROBOT:]
         return Start(qpos, reset.fixtures)
+    for body in sim.description.goal.bodies if layout.shift_m else ():
+        if body in sim.description.object_bodies:
+            shift = free_shift(sim, qpos, body, lambda: rng.uniform(-1, 1, 2) * layout.shift_m)
+            qpos[sim.objects.place_of(body)] += shift
     if layout.scatter:
         places = [sim.objects.place_of(body) for body in sim.description.goal.bodies]
         for place, values in zip(places, _scatter(layout.scatter, rng), strict=True):

@@ -59,6 +59,32 @@ class _Recorder(gymnasium.Wrapper[Observation, FloatArray, Observation, Any]):
         self.rows.append(row)
 
 
+def _follow(recorder: _Recorder, follower: FollowTargets, chunk: Chunk, rollout: Rollout) -> None:
+    rows, before = chunk.rows, len(recorder.rows)
+    if rollout.gripper != "own":
+        rows[:, 3] = rows[0 if rollout.gripper == "first" else -1, 3]
+    for number, row in enumerate(rows, 1):
+        is_there = np.linalg.norm(row[:3] - recorder.sim.eef_position) < rollout.servo.tolerance_m
+        # A chunk that took no step would be asked for again, for ever.
+        is_due = number == len(rows) and len(recorder.rows) == before
+        if not recorder.over and (is_due or not (rollout.skip_reached and is_there)):
+            recorder.aim = row[:3]
+            follower.step(row)
+
+
+def _apply(recorder: _Recorder, plan: Actions) -> list[FloatArray]:
+    """Take the actions, and return where each was headed."""
+    aims = []
+    for row in plan.actions:
+        moved = recorder.sim.eef_position + METRES_PER_UNIT * row[:3].clip(-1, 1)
+        recorder.aim = row[:3] if plan.absolute else moved
+        aims.append(recorder.aim)
+        recorder.step(row)
+        if recorder.over:
+            break
+    return aims
+
+
 def run_episode(
     env: gymnasium.Env[Any, Any], query: Callable[[], Plan], rollout: Rollout
 ) -> tuple[Score, Trace]:
@@ -70,21 +96,12 @@ def run_episode(
     while not recorder.over:
         plan = query()
         query_steps.append(len(recorder.rows) - 1)
-        servoed = isinstance(plan, Chunk)
-        recorder.base.absolute_actions = absolute = isinstance(plan, Actions) and plan.absolute
-        rows = plan.rows if isinstance(plan, Chunk) else plan.actions
-        targets.append(list(rows[:, :3]) if servoed else [])
-        for row in rows:
-            if servoed:
-                recorder.aim = row[:3]
-                follower.step(row)
-            else:
-                moved = sim.eef_position + METRES_PER_UNIT * row[:3].clip(-1, 1)
-                recorder.aim = row[:3] if absolute else moved
-                targets[-1].append(recorder.aim)
-                recorder.step(row)
-            if recorder.over:
-                break
+        recorder.base.absolute_actions = isinstance(plan, Actions) and plan.absolute
+        if isinstance(plan, Chunk):
+            targets.append(list(plan.targets))
+            _follow(recorder, follower, plan, rollout)
+        else:
+            targets.append(_apply(recorder, plan))
 
     qpos, *columns = map(np.array, zip(*recorder.rows, strict=True))
     longest = max(map(len, targets))

@@ -19,9 +19,16 @@ StepLimit = Annotated[int, Field(ge=1, le=10_000)]
 
 
 class Conduct(Settings):
-    """How an episode runs, whatever its length."""
+    """How an episode runs, whatever its length.
+
+    Attributes:
+        skip_reached: A target that the hand is already at takes no step.
+        gripper: Which of a chunk's gripper commands goes with a target.
+    """
 
     servo: Servo = Servo()
+    skip_reached: bool = False
+    gripper: Literal["own", "first", "last"] = "own"
     release_steps: Annotated[int, Field(ge=0, le=1000)] = 40
     lift_m: Distance = 0.02
 
