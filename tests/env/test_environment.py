@@ -46,7 +46,9 @@ def test_gymnasiums_own_check(task):
     env.close()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/environment.md", "docs/libero-scripts.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/environment.md", "docs/libero-scripts.md"]
+)
 def test_the_docs_examples_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert 0 < len(blocks[0].splitlines()) < 10
