@@ -4,6 +4,7 @@ To change a version: `./run pip install NAME==VERSION && ./run python envs/freez
 """
 
 import re
+import sys
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -21,7 +22,8 @@ def main() -> None:
     folder = Path(__file__).parent
     (folder / "requirements.txt").write_text(HEADER + "".join(f"{pin}\n" for pin in pins))
     # Snakemake copies a conda file elsewhere, so it can't refer to the lock.
-    conda = "channels: [conda-forge]\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n"
+    python = f"python={sys.version_info.major}.{sys.version_info.minor}"
+    conda = f"channels: [conda-forge]\ndependencies:\n  - {python}\n  - pip\n  - pip:\n"
     (folder / "viewshift.yaml").write_text(HEADER + conda + "".join(f"      - {p}\n" for p in pins))
 
 

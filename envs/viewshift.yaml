@@ -1,7 +1,7 @@
 # Written by envs/freeze.py.
 channels: [conda-forge]
 dependencies:
-  - python=3.11
+  - python=3.13
   - pip
   - pip:
       - absl-py==2.5.1
@@ -22,10 +22,10 @@ dependencies:
       - conda-inject==1.3.2
       - configargparse==1.10.2
       - connection-pool==0.0.3
-      - contourpy==1.3.3
+      - contourpy==1.4.0
       - cuda-bindings==13.5.1; sys_platform == "linux"
       - cuda-pathfinder==1.10.2; sys_platform == "linux"
-      - cuda-toolkit==13.0.3.0; sys_platform == "linux"
+      - cuda-toolkit==13.2.2; sys_platform == "linux"
       - cwevals==0.0.1b3
       - cycler==0.12.1
       - distro==1.9.0
@@ -38,7 +38,7 @@ dependencies:
       - etils==1.15.0
       - execnet==2.1.2
       - farama-notifications==0.0.6
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - filelock==4.7.0
       - flatbuffers==26.12.11
       - fonttools==4.69.1
@@ -46,7 +46,7 @@ dependencies:
       - ftfy==6.3.1
       - future==1.0.0
       - gitdb==4.0.12
-      - gitpython==3.2.1
+      - gitpython==3.3.2
       - glfw==2.11.1
       - greenlet==3.5.6
       - grimp==3.21
@@ -57,9 +57,9 @@ dependencies:
       - hf-libero==0.1.6
       - hf-xet==1.8.2
       - httpcore==1.0.9
-      - httpcore2==2.18.4
+      - httpcore2==2.18.5
       - httpx==0.29.0
-      - httpx2==2.18.4
+      - httpx2==2.18.5
       - huggingface-hub==2.9.0
       - humanfriendly==10.1
       - hydra-core==1.3.8
@@ -93,24 +93,24 @@ dependencies:
       - mypy==2.5.0
       - mypy-extensions==1.2.0
       - nbformat==5.11.1
-      - networkx==3.6.1
+      - networkx==3.7
       - numba==0.68.1
-      - numpy==2.4.6
-      - nvidia-cublas==13.1.1.3; sys_platform == "linux"
-      - nvidia-cuda-cupti==13.0.85; sys_platform == "linux"
-      - nvidia-cuda-nvrtc==13.0.88; sys_platform == "linux"
-      - nvidia-cuda-runtime==13.0.96; sys_platform == "linux"
-      - nvidia-cudnn-cu13==9.24.0.43; sys_platform == "linux"
-      - nvidia-cufft==12.0.0.61; sys_platform == "linux"
-      - nvidia-cufile==1.15.1.6; sys_platform == "linux"
-      - nvidia-curand==10.4.0.35; sys_platform == "linux"
-      - nvidia-cusolver==12.0.4.66; sys_platform == "linux"
-      - nvidia-cusparse==12.6.3.3; sys_platform == "linux"
-      - nvidia-cusparselt-cu13==0.8.1; sys_platform == "linux"
-      - nvidia-nccl-cu13==2.30.7; sys_platform == "linux"
+      - numpy==2.5.5
+      - nvidia-cublas==13.4.3.11; sys_platform == "linux"
+      - nvidia-cuda-cccl==13.3.5.0.6; sys_platform == "linux"
+      - nvidia-cuda-cupti==13.2.86; sys_platform == "linux"
+      - nvidia-cuda-nvrtc==13.2.86; sys_platform == "linux"
+      - nvidia-cuda-runtime==13.2.86; sys_platform == "linux"
+      - nvidia-cudnn-cu13==9.28.1.4; sys_platform == "linux"
+      - nvidia-cufft==12.2.0.57; sys_platform == "linux"
+      - nvidia-cufile==1.17.1.22; sys_platform == "linux"
+      - nvidia-cusolver==12.2.0.11; sys_platform == "linux"
+      - nvidia-cusparse==12.7.10.12; sys_platform == "linux"
+      - nvidia-cusparselt-cu13==0.8.1.post1; sys_platform == "linux"
+      - nvidia-nccl-cu13==2.32.3; sys_platform == "linux"
       - nvidia-nvjitlink==13.5.79; sys_platform == "linux"
-      - nvidia-nvshmem-cu13==3.4.5; sys_platform == "linux"
-      - nvidia-nvtx==13.0.85; sys_platform == "linux"
+      - nvidia-nvshmem-cu13==3.8.0; sys_platform == "linux"
+      - nvidia-nvtx==13.2.86; sys_platform == "linux"
       - omegaconf==2.3.1
       - onnx==1.24.0
       - onnx-ir==1.2.0
@@ -126,7 +126,7 @@ dependencies:
       - packaging==25.0
       - pandas==3.1.2
       - pathspec==1.1.1
-      - pillow==13.0.0
+      - pillow==13.1.0
       - platformdirs==4.16.0
       - pluggy==1.7.0
       - protobuf==7.37.1
@@ -145,15 +145,15 @@ dependencies:
       - pytokens==0.4.1
       - pyyaml==6.0.5
       - referencing==0.37.0
-      - regex==2026.12.32
+      - regex==2027.1.3
       - requests==2.34.2
       - rich==15.0.0
       - robosuite==1.4.0
-      - rpds-py==2026.9.1
+      - rpds-py==2026.12.2
       - ruamel-yaml==0.19.1
       - ruff==0.17.8
       - safetensors==0.8.0
-      - scipy==1.17.1
+      - scipy==1.18.1
       - shellingham==1.5.4
       - shfmt-py==4.2.0
       - smart-open==7.7.1
@@ -178,18 +178,18 @@ dependencies:
       - thop==0.1.1-2209072238
       - throttler==1.2.3
       - tiktoken==0.14.0
-      - timm==1.0.32
+      - timm==1.1.0
       - tokenizers==0.23.3
       - tomlkit==0.15.3
-      - torch==2.14.1
-      - torchvision==0.29.1
+      - torch==2.16.0
+      - torchvision==0.29.2
       - tqdm==4.70.2
       - traitlets==5.16.1
       - transformers==5.27.1
-      - triton==3.8.0; sys_platform == "linux"
+      - triton==3.9.0; sys_platform == "linux"
       - trove-classifiers==2026.9.21.13
       - truststore==0.10.5
-      - typer==0.35.0
+      - typer==0.37.1
       - typeshed-client==2.16.0
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5

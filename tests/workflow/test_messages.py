@@ -3,6 +3,7 @@
 import fcntl
 import re
 import runpy
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -56,7 +57,7 @@ def test_a_users_caption_says_what_was_run(mine):
 def installer(tmp_path, monkeypatch):
     """`./run` in a new checkout."""
     (tmp_path / "envs").mkdir()
-    for name in "run", "pyproject.toml", "envs/requirements.txt":
+    for name in "run", ".python-version", "pyproject.toml", "envs/requirements.txt":
         (tmp_path / name).write_bytes((ROOT / name).read_bytes())
     monkeypatch.setattr(sys, "argv", ["run", "true"])
     return runpy.run_path(str(tmp_path / "run"))["main"]
@@ -73,11 +74,24 @@ def test_the_installer_locks_a_file_that_is_open_for_writing_as_nfs_requires(
         installer()
 
 
-def test_a_python_without_our_mujoco_is_refused(installer, monkeypatch):
-    monkeypatch.setattr(sys, "version_info", (3, 14, 0))
-    monkeypatch.setattr("venv.create", lambda *_, **__: sys.exit("installing"))
-    with pytest.raises(SystemExit, match="needs Python 3.11 to 3.13"):
+def test_a_python_without_our_mujoco_gets_the_pinned_one_from_uv(installer, monkeypatch):
+    commands = []
+
+    def run(command, **_):
+        commands.append(list(map(str, command)))
+        return subprocess.CompletedProcess(command, "venv" in command)
+
+    monkeypatch.setattr(sys, "version", "3.15.1 (main)")
+    monkeypatch.setattr("venv.create", lambda *_, **__: None)
+    monkeypatch.setattr(subprocess, "run", run)
+    with pytest.raises(SystemExit, match="the installation failed"):
         installer()
+    asked = commands[-1]
+    assert asked[0].endswith("/uv")
+    assert (
+        f"python={asked[asked.index('--python') + 1]}\n"
+        in (ROOT / "envs/viewshift.yaml").read_text()
+    )
 
 
 def test_every_dependency_has_a_lower_bound():

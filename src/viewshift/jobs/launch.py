@@ -149,8 +149,10 @@ def launch(order: Path) -> None:
         carry_out(json.loads(order.read_bytes()))
     except ViewshiftError as error:
         sys.exit("\n".join([f"error: {error}", *getattr(error, "__notes__", [])]))
-    # The interpreter's exit would walk every object, which a short job feels.
-    gc.freeze()
+    finally:
+        # The interpreter's exit would walk every object, which a short job feels.
+        # Triton, which comes with PyTorch, would report its frozen objects as leaks.
+        (gc.unfreeze if "triton" in sys.modules else gc.freeze)()
 
 
 if __name__ == "__main__":
