@@ -54,6 +54,7 @@ rule render_cache:
         GRAPH.timing("render_cache")
     conda:
         ENVIRONMENT
+    threads: lambda w: demands.cache_threads(STUDY, w.dataset, w.split)
     resources:
         mem_mb=growing(1500),
         runtime=growing(lambda w: demands.cache_minutes(STUDY, w.dataset)),

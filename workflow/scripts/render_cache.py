@@ -1,5 +1,6 @@
 """Render demos into a cache of training samples."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -49,4 +50,6 @@ def main(
         "mujoco": mujoco.__version__,
     }
     cameras = [pose.camera(tasks[0].arena) for pose in poses]
-    render_cache(cache, lessons, cameras, side, views, mixed, frames, about, provenance)
+    # Snakemake sets this to the cores that it gives the job.
+    threads = int(os.environ.get("OMP_NUM_THREADS", "1")) if render.detail == "fast" else 1
+    render_cache(cache, lessons, cameras, side, views, mixed, frames, about, provenance, threads)

@@ -1,15 +1,16 @@
 """Cut demos into samples and render them into a cache."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
+from threading import local
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from viewshift.common.arrays import BoolArray, FloatArray, IntArray
+from viewshift.common.arrays import BoolArray, FloatArray, Image, IntArray
 from viewshift.common.progress import progress
 from viewshift.common.seeds import stream
 from viewshift.common.store import Json
@@ -27,6 +28,7 @@ from viewshift.tasks.world import WorldState
 
 _STILL_M, _STILL_FINGERS_M = 0.001, 0.0002
 _LONGEST_PAUSE_STEPS = 9
+_FRAMES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -103,8 +105,12 @@ def render_cache(
     frames: Frames,
     about: Json,
     provenance: Json,
+    threads: int = 1,
 ) -> None:
-    """Write the samples of all `lessons`, seen from `cameras` as `Dataset` describes."""
+    """Write the samples of all `lessons`, seen from `cameras` as `Dataset` describes.
+
+    The file is the same with any number of `threads`. OpenGL allows only one.
+    """
     told = list_tasks(*(lesson.scene.description.task.suite for lesson in lessons))
     demos = [(demo, lesson) for lesson in lessons for demo in lesson.demos]
     parts: list[dict[str, NDArray[Any]]] = [
@@ -123,18 +129,28 @@ def render_cache(
     sights = zip(seen_by, columns["eef_position"], strict=True)
     columns["keypoint"] = np.array([cameras[n].project(hand, side) for n, hand in sights])
 
-    @lru_cache(1)
-    def renderer_of(opener: Callable[[], Renderer]) -> Renderer:
-        return opener()
+    each_thread, names = local(), set()
 
-    with writing(path) as file:
+    def draw(row: int) -> Image:
+        demo, lesson = demos[columns["demo"][row]]
+        if getattr(each_thread, "lesson", None) is not lesson:
+            each_thread.lesson, each_thread.renderer = lesson, lesson.open_renderer()
+            names.add(each_thread.renderer.name)
+        renderer: Renderer = each_thread.renderer
+        world = WorldState(demo.qpos[columns["step"][row]], demo.fixtures)
+        return renderer.render(world, cameras[seen_by[row]])
+
+    with writing(path) as file, ThreadPoolExecutor(threads) as pool:
         file.update(columns)
         images = file.create_dataset("image", (count, side, side, 3), np.uint8)
-        by_demo = np.argsort(columns["demo"], kind="stable")
-        for row in progress(by_demo, f"frames of {path.parent.name}/{path.stem}"):
-            demo, lesson = demos[columns["demo"][row]]
-            world = WorldState(demo.qpos[columns["step"][row]], demo.fixtures)
-            renderer = renderer_of(lesson.open_renderer)
-            images[row] = renderer.render(world, cameras[seen_by[row]])
-    own = {"renderer": renderer.name, "instructions": [task.instruction for task in told]}
+        by_demo, spread = (
+            np.argsort(columns["demo"], kind="stable"),
+            pool.map if threads > 1 else map,
+        )
+        # A few at a time, so that frames can't pile up before a slow disk.
+        batches = np.split(by_demo, range(_FRAMES_AT_ONCE, count, _FRAMES_AT_ONCE))
+        drawn = (pair for rows in batches for pair in zip(rows, spread(draw, rows), strict=True))
+        for row, image in progress(drawn, f"frames of {path.parent.name}/{path.stem}", count):
+            images[row] = image
+    own = {"renderer": names.pop(), "instructions": [task.instruction for task in told]}
     CACHE.seal(path, about | own, provenance)

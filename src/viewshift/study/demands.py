@@ -35,6 +35,12 @@ def cache_minutes(study: Study, dataset: str) -> int:
     return _minutes(demos * frames * _FRAME_S[study.render.detail])
 
 
+def cache_threads(study: Study, dataset: str, split: str) -> int:
+    """Return the threads that draw a cache. A training waits minutes for one of several tasks."""
+    is_long = split == "train" and len(arguments.dataset_tasks(study, dataset)) > 1
+    return 4 if is_long and study.render.detail == "fast" else 1
+
+
 def export_minutes(study: Study, dataset: str) -> int:
     """Return the time to export a data set. A file is taken to hold 50 demos of 300 steps."""
     entry, (height, width) = study.datasets[dataset], sides(study.export.resolution)
