@@ -1,9 +1,15 @@
 # The paper's 448 px with stock rendering, for a GPU.
 results: results/full
 request_gpu: true
+# A job takes seconds to load the scene into OpenGL.
+job_per: 4
 
 render: {resolution: 448, detail: stock}
-training: {steps: 3000, threads: 8}
+training: {steps: 600, threads: 8}
 
 models:
-  long: {training: {steps: 54000}}
+  long: {training: {steps: 10800}}
+  # The paper's three models, under the names that their committed records have.
+  none_448: {label: "No augmentation, 448 px", checkpoint: {of: none}}
+  crop_448: {label: "Crop, 448 px", checkpoint: {of: crop}}
+  all_448: {label: "All augmentations, 448 px", checkpoint: {of: all}}

@@ -12,6 +12,10 @@
      none_single, crop_single, all_single, curriculum_single, short, long_sixth, long_half, long]
   seeds: 0
   grids: [rotation, translation]
+- preset: full
+  models: [none_448, crop_448, all_448]
+  seeds: [0, 1, 2]
+  grids: [rotation, translation, five_cameras, val_rotation, val_translation]
 - preset: suites
   models:
     [spatial, spatial_act, spatial-other_object, spatial_blind,

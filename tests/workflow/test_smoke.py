@@ -1,11 +1,14 @@
 import json
+import math
 import re
+import shutil
 from importlib.metadata import version
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pandas as pd
+import pytest
 
 from viewshift.evaluate.records import read_episodes
 
@@ -115,10 +118,13 @@ def test_one_core_gives_the_same_records_as_eight(smoke, scratch):
     assert np.array_equal(one, eight)
 
 
-def test_one_job_for_the_grid_gives_the_same_records(smoke, scratch):
-    target = "episodes/crop/seed0/rotation.csv"
-    scratch.run(target, options=["--config", "job_per=grid"])
-    assert (scratch.results / "rollouts/crop/seed0/rotation/all.npz").exists()
+@pytest.mark.parametrize("job_per", ["grid", 2])
+def test_fewer_jobs_for_the_grid_give_the_same_records(smoke, scratch, job_per):
+    target, folder = "episodes/crop/seed0/rotation.csv", "rollouts/crop/seed0/rotation"
+    shutil.rmtree(scratch.results / folder)
+    scratch.run(target, options=["--config", f"job_per={job_per}"])
+    cells, jobs = (len(list((s.results / folder).glob("*.npz"))) for s in (smoke, scratch))
+    assert cells > jobs == (1 if job_per == "grid" else math.ceil(cells / 2))
     assert (scratch.results / target).read_bytes() == (smoke.results / target).read_bytes()
 
 

@@ -91,7 +91,9 @@ def export(study: Study, model: str) -> Arguments:
 def _cells_per_job(study: Study, model: str) -> int | None:
     if policy := study.models[model].policy:
         return policy.cells_per_job
-    return 1 if study.job_per == "cell" and study.render_of(model) else None
+    if study.job_per == "grid" or not study.render_of(model):
+        return None
+    return 1 if study.job_per == "cell" else study.job_per
 
 
 def jobs(study: Study, model: str, grid: str, task: TaskId) -> list[str]:

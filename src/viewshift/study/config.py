@@ -141,7 +141,7 @@ class Study(Settings):
     results: Annotated[str, Field(pattern=r"^[^{}\n]+$")] = "results"
     build: Many[Name] = ()
     seeds: Seeds = (0,)
-    job_per: Literal["cell", "grid"] = "cell"
+    job_per: Literal["cell", "grid"] | Annotated[int, Field(ge=1)] = "cell"
     request_gpu: bool = False
     paper_from: Literal["committed", "results"] = "committed"
     assets: Assets = Assets()
