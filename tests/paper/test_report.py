@@ -94,7 +94,7 @@ def test_the_committed_records_are_whole_planned_and_of_their_preset():
         preset = presets[file.parts[-3], int(file.parts[-2].removeprefix("seed")), file.stem]
         manifest = EPISODES.check(file)
         resolution = manifest["about"]["policy"]["about"]["data"]["render"]["resolution"]
-        assert resolution == {"config": 112, "suites": 256}[preset]
+        assert resolution == {"config": 112, "full": 448, "suites": 256}[preset]
         assert all(
             re.fullmatch("[0-9a-f]{40}", step["commit"][:40])
             for step in manifest["provenance"]["lineage"].values()
