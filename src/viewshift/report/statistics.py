@@ -39,7 +39,7 @@ def effective_size(values: FloatArray | BoolArray, design: Design) -> float:
     between = (np.bincount(episode, residuals) ** 2).sum() / len(values) ** 2
     within = residuals - (np.bincount(episode, residuals) / np.bincount(episode))[episode]
     # Each episode's mean over the seeds has taken one degree of freedom from `within`.
-    noise = (within**2).sum() / len(values) / max(len(values) - episode.max() - 1, 1)
+    noise = (within**2).sum() / len(values) / max(len(values) - int(episode.max()) - 1, 1)
     variance, roughness = between, 0.0
     for labels, explained in (
         (design.camera, between),
