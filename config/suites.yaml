@@ -9,7 +9,8 @@ expert: {slips: 0.2}
 # Each target is where the demo's action aimed, and is followed for one frame's three steps.
 frames: {chunk: 8, targets: aimed}
 rollout: {max_steps: suite, release_steps: 0, servo: {min_steps: 3, max_steps: 3}}
-training: {steps: 9000, batch_size: 16, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}
+training:
+  {steps: 9000, batch_size: 16, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3, threads: 2}
 
 layouts:
   both: {shuffle: {stock_share: 0.3}}
