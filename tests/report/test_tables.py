@@ -75,6 +75,18 @@ def rewrite(file, about=(), **columns):
     EPISODES.seal(file, manifest["about"] | dict(about), manifest["provenance"])
 
 
+def test_a_caption_gives_each_rows_own_rollout_settings(files):
+    rollout = {"gripper": "first", "skip_reached": True, "servo": {"tolerance_m": 0.01}}
+    for file in [file for file in files if file.stem.startswith("NA")]:
+        manifest = read_manifest(file)
+        manifest["provenance"]["lineage"]["rollouts"]["settings"]["trial"]["rollout"] = rollout
+        EPISODES.seal(file, manifest["about"], manifest["provenance"])
+    assert (
+        "A; Blind: at most 600 steps an episode. B: at most 600 steps an episode, "
+        "rollout.servo.tolerance_m 0.01, rollout.skip_reached true, rollout.gripper first."
+    ) in main_table(compare(files, "rotation")).caption
+
+
 def test_a_caption_names_renderers_that_differ(files):
     rewrite(files[0], {"renderers": ["NVIDIA H100"]})
     caption = main_table(compare(files, "rotation")).caption

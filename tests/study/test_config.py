@@ -57,6 +57,27 @@ def test_a_blind_model_has_one_job_a_grid():
     ]
 
 
+def test_a_model_is_tested_under_its_own_rollout_and_trained_as_before(mine):
+    study = load(
+        mine("""
+        rollout: {max_steps: 300, servo: {max_steps: 20}}
+        models:
+          crop: {rollout: {gripper: first}}
+          hasty: {checkpoint: {of: crop}, rollout: {skip_reached: true, servo: {min_steps: 1}}}
+        """)
+    )
+
+    def conduct(model):
+        trial = arguments.rollout(study, model, "rotation", study.task.id, "stock")["trial"]
+        own, servo = trial.rollout, trial.rollout.servo
+        return own.max_steps, own.gripper, own.skip_reached, servo.min_steps, servo.max_steps
+
+    assert conduct("none") == (300, "own", False, 3, 20)
+    assert conduct("crop") == (300, "first", False, 3, 20)
+    assert conduct("hasty") == (300, "first", True, 1, 20)
+    assert arguments.training(study, "crop", 0) == arguments.training(load(), "crop", 0)
+
+
 def test_a_model_overrides_only_what_it_names(mine):
     study = load(mine("training: {batch_size: 4}\nmodels: {crop: {training: {steps: 7}}}"))
     assert (study.resolved("crop").training.steps, study.resolved("crop").training.batch_size) == (
@@ -181,6 +202,10 @@ def test_a_users_policy_runs_once_in_one_job_and_a_server_has_openpis_defaults(m
         ("tasks: [libero_goal, libero_10/10]", 'tasks: unknown task "libero_10/10"'),
         ("rollout: {max_steps: {goal: 5}}", 'rollout.max_steps: unknown suite "goal"'),
         ("rollout: {max_steps: 0}", "greater than or equal to 1"),
+        (
+            "rollout: {servo: {max_steps: 5}}\nmodels: {crop: {rollout: {servo: {min_steps: 9}}}}",
+            "crop.rollout: together with the top-level rollout: min_steps must not exceed",
+        ),
         ("grids: {libero_plus: {libero_plus: 0}}", "a number of cameras a task"),
         ("grids: {libero_plus: {poses: [{}]}}", "takes no others"),
         ("grids: {libero_plus: {first_start: 50}}", "LIBERO stores only 50 starts"),

@@ -40,7 +40,7 @@ def caption(comparison: Comparison, default: str) -> str:
         facts += [_grid(comparison, grid) for grid in table.grid]
     elif "libero" in set(records.get("starts", ())):
         facts.append(f"{_stored_starts(next(iter(comparison.manifests.values())))}.")
-    facts += _sentences(comparison, dict.fromkeys(table.rows, {_limits(comparison)}))
+    facts += _sentences(comparison, {model: {_limits(comparison, model)} for model in table.rows})
     if len({name for m in comparison.manifests.values() for name in _renderers(m)}) > 1:
         facts += ["The renderers differ.", *_by_row(comparison, _rendering)]
     withheld = {_trial(manifest).withheld for manifest in comparison.manifests.values()}
@@ -169,8 +169,9 @@ def _grid(comparison: Comparison, grid: str) -> str:
     return f"Grid {grid}{label}: {', '.join(facts)}."
 
 
-def _limits(comparison: Comparison) -> str:
-    trials = [trial for manifest in comparison.manifests.values() for trial in _trials(manifest)]
+def _limits(comparison: Comparison, model: str) -> str:
+    manifests = [manifest for key, manifest in comparison.manifests.items() if key[0] == model]
+    trials = [trial for manifest in manifests for trial in _trials(manifest)]
     trial, steps = trials[0], {(each.task, each.rollout.max_steps) for each in trials}
     by_suite = {
         task.suite: listed(limit for other, limit in steps if other.suite == task.suite)
@@ -197,7 +198,8 @@ def _changes(name: str, given: Json, defaults: Json) -> Iterable[str]:
         if isinstance(value, dict):
             yield from _changes(f"{name}.{key}", value, defaults[key])
         elif value != defaults[key]:
-            yield f"{name}.{key} {value:g}"
+            text = f"{value:g}" if isinstance(value, float) else str(value).lower()
+            yield f"{name}.{key} {text}"
 
 
 def _renderers(manifest: Json) -> list[str]:

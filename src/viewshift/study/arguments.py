@@ -131,7 +131,7 @@ def rollout(study: Study, model: str, grid: str, task: TaskId, job: str) -> Argu
         episodes=entry.episodes,
         disturbance=entry.disturbance,
         layout=study.layouts[study.resolved(model).layout],
-        rollout=study.rollout.of(entry, task),
+        rollout=study.resolved(model).rollout.of(entry, task),
         render=study.render_of(model),
         withheld=getattr(study.models[model], "withheld", None),
     )

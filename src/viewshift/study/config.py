@@ -94,6 +94,11 @@ class RolloutEntry(Conduct):
 
     max_steps: Annotated[dict[str, StepLimit] | None, BeforeValidator(_by_suite)] = None
 
+    def under(self, stronger: "RolloutEntry") -> "RolloutEntry":
+        """Return these settings with the keys that `stronger` gives in place of their own."""
+        own, given = self.model_dump(), stronger.model_dump(exclude_unset=True)
+        return RolloutEntry(**own | given | {"servo": own["servo"] | given.get("servo", {})})
+
     def of(self, grid: Grid, task: TaskId) -> Rollout:
         """Return the settings for a task. LIBERO-Plus's cameras come with the usual limits."""
         given = self.model_dump(exclude={"max_steps"})
@@ -113,7 +118,7 @@ class Checkpoint(Settings):
 class Model(Settings):
     """A policy to train and evaluate, or with `policy` one of the user's to evaluate.
 
-    `network` and `training` override the top-level ones.
+    `network`, `training` and `rollout` override the top-level ones.
     """
 
     label: Caption | None = None
@@ -123,6 +128,7 @@ class Model(Settings):
     schedule: dict[Annotated[float, Field(gt=0, lt=1)], Name] = {}
     network: Network = Network()
     training: Training = Training()
+    rollout: RolloutEntry = RolloutEntry()
     seeds: Seeds | None = None
     checkpoint: Checkpoint | None = None
     policy: External | None = None
@@ -269,6 +275,7 @@ class Study(Settings):
         filled = {
             "network": Network(**network),
             "training": Training(**training),
+            "rollout": self.rollout.under(run.rollout).under(entry.rollout),
             "checkpoint": entry.checkpoint,
             "layout": (entry if "layout" in entry.model_fields_set else run).layout,
         }

@@ -87,7 +87,7 @@ def rollout_minutes(study: Study, model: str, grid: str, task: str, cell: str) -
     entry, own = study.grids[grid], paths.named_task(task) or study.usual_task(grid)
     episodes = len(arguments.poses_of(study, model, grid, own, cell)) * entry.episodes
     frame_s = _FRAME_S[study.render.detail]
-    steps = episodes * study.rollout.of(entry, own).max_steps
+    steps = episodes * study.resolved(model).rollout.of(entry, own).max_steps
     if model in study.external:
         # It may look through two cameras, and is given half a second an answer.
         return _minutes(steps * (_STEP_S + (2 * frame_s + 0.5) / _STEPS_PER_QUERY))

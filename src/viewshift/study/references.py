@@ -19,6 +19,9 @@ from viewshift.study.fit import bad_camera, misfit
 from viewshift.tasks.catalogue import STORED_STARTS
 from viewshift.tasks.settings import Task
 
+_OF_TESTING = "label", "layout", "rollout"
+"""The keys that a model may have though it is not trained."""
+
 
 def problems(study: Study) -> list[Problem]:
     """Return what is wrong. Entries are compared only once every name refers to one."""
@@ -77,7 +80,8 @@ def _clashes(study: Study) -> Iterator[Problem]:
             study.resolved(name)
         except ValidationError as error:
             cause = error.errors()[0]["msg"].removeprefix("Value error, ")
-            yield ("models", name, "network"), f"together with the top-level network: {cause}"
+            key = "network" if error.title == "Network" else "rollout"
+            yield ("models", name, key), f"together with the top-level {key}: {cause}"
 
 
 def _repeats(study: Study) -> Iterator[Problem]:
@@ -121,7 +125,7 @@ def _models(study: Study) -> Iterator[Problem]:
             yield ("datasets", name, "demos"), f"{demos} demos can't fill {cameras} cameras"
     for name, model in study.models.items():
         if model.policy:
-            if own := model.model_fields_set - {"label", "layout", "seeds", "policy"}:
+            if own := model.model_fields_set - {*_OF_TESTING, "seeds", "policy"}:
                 yield ("models", name), f"your own policy is not trained, so it takes no {min(own)}"
             continue
         if not model.checkpoint:
@@ -132,7 +136,7 @@ def _models(study: Study) -> Iterator[Problem]:
                 )
             continue
         path, of = ("models", name, "checkpoint"), model.checkpoint.of
-        if own := model.model_fields_set - {"label", "checkpoint", "layout"}:
+        if own := model.model_fields_set - {*_OF_TESTING, "checkpoint"}:
             yield path, f"a checkpoint takes {', '.join(sorted(own))} from its run, {of}"
         if study.models[of].checkpoint or study.models[of].policy:
             yield path, f"{of} has no training run of its own"
