@@ -3,7 +3,8 @@
 # A test takes the 95% interval of one quantity. It holds if the whole interval is `above` or
 # `below` its bound, and fails if none of it is. A claim is reproduced if all its tests hold, not
 # reproduced if any fails, and otherwise undecided. With fewer than three training runs behind it,
-# a test neither holds nor fails.
+# a test neither holds nor fails. A claim is not testable here if one of its comparisons does not
+# hold, and `minus` already succeeds at the `ceiling` rate, which is 0.95 unless it is given.
 #
 # The quantity is `of`'s rate, or its paired difference from `minus`: of placing on the rotation
 # grid, and of grasp+ on the translation grid. `theta` keeps the cells within that range.
@@ -13,8 +14,9 @@
 - claim: It does so fivefold
   published: 10 against 2 of 25
   tests:
-    - {of: crop, minus: none, grid: translation, above: 0}
-    - {of: none, grid: translation, below: 0.2}  # No rate is five times a larger one.
+    # No rate is five times a rate above 20%.
+    - {of: crop, minus: none, grid: translation, above: 0, ceiling: 0.2}
+    - {of: none, grid: translation, below: 0.2}
 - claim: Crop is best overall under rotation
   published: 19%, all 11%, none 6%
   tests:

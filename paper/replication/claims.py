@@ -11,7 +11,7 @@ from replication.settings import Claim, Test
 from viewshift.report.comparison import compared, design, outcomes
 from viewshift.report.statistics import median_interval, rate_interval
 
-VERDICTS = "reproduced", "not reproduced", "undecided", "not run"
+VERDICTS = "reproduced", "not reproduced", "not testable here", "undecided", "not run"
 _NAMED_FAILURES = "wrong_target", "closed_early", "drift"
 LEAST_SEEDS = 3
 """Fewer training runs can't tell a method from one run's luck."""
@@ -25,6 +25,8 @@ class Estimate:
     low: float
     high: float
     replicated: bool = True
+    baseline: float = 0.0
+    """In a comparison, the rate of the policy that is subtracted."""
 
 
 def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
@@ -39,7 +41,8 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
         seeds = set(parts[0].seed) & set(parts[1].seed)
         if not result:
             return None
-        return Estimate(result.difference, *result.interval, len(seeds) >= LEAST_SEEDS)
+        baseline = parts[1][measure].mean()
+        return Estimate(result.difference, *result.interval, len(seeds) >= LEAST_SEEDS, baseline)
     pooled = pd.concat(parts)
     replicated = pooled.groupby(["model", "seed"]).ngroups >= LEAST_SEEDS
     if test.quantity == "rate":
@@ -64,7 +67,7 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
 
 def verdict(claim: Claim, estimates: list[Estimate | None]) -> str:
     """Return one of VERDICTS."""
-    holds, fails = [], []
+    holds, fails, at_ceiling = [], [], []
     for test, found in zip(claim.tests, estimates, strict=True):
         if found is None:
             return "not run"
@@ -73,4 +76,7 @@ def verdict(claim: Claim, estimates: list[Estimate | None]) -> str:
         inside = ends > test.above if test.above is not None else ends < test.below
         holds.append(found.replicated and inside.all())
         fails.append(found.replicated and np.isfinite(ends).all() and not inside.any())
+        at_ceiling.append(found.replicated and not holds[-1] and found.baseline >= test.ceiling)
+    if any(at_ceiling):
+        return "not testable here"
     return "not reproduced" if any(fails) else "reproduced" if all(holds) else "undecided"

@@ -30,6 +30,7 @@ class Test(Settings):
     theta: tuple[float, float] | None = None
     above: float | None = None
     below: float | None = None
+    ceiling: float = 0.95
 
     @model_validator(mode="after")
     def _one_bound(self) -> Self:

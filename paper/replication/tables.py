@@ -143,4 +143,6 @@ def _test_line(test: Test, found: Estimate | None) -> str:
     bound = f"{'<' if test.above is None else '>'} {number(limit)}"
     result = f": {number(found.value)} [{number(found.low)}, {number(found.high)}]" if found else ""
     alone = ", one seed" * bool(found and not found.replicated)
+    if found and found.baseline >= test.ceiling:
+        alone += f", {test.minus} at {percent(found.baseline)}"
     return latex_text(f"{name}{where} {bound}{result}{alone}")
