@@ -73,15 +73,16 @@ models:
   object_act: {label: ACT, layout: stock, checkpoint: {of: groceries_act}}
   shuffled_blind: {label: Blind, layout: shuffled, checkpoint: {of: groceries_blind}}
   object_blind: {label: Blind, layout: stock, checkpoint: {of: groceries_blind}}
-  # What each part earns.
-  no_hand: {label: No sightings of the hand, layout: shuffled, checkpoint: {of: groceries, without: hand}}
-  no_memory: {label: No memory, layout: shuffled, checkpoint: {of: groceries, without: memory}}
-  no_neighbours: {label: No regard for neighbours, layout: shuffled, checkpoint: {of: groceries, without: neighbours}}
-  no_backing_off: {label: No backing off, layout: shuffled, checkpoint: {of: groceries, without: backing_off}}
+  # What each part earns. Each differs from `brief`, a short training, in one thing.
   groceries_brief: &brief {<<: *follow, layout: both, dataset: object, training: {steps: 1000}}
   groceries_one_camera: {<<: *brief, dataset: object_one_camera}
   brief: {label: "1,000 steps", layout: shuffled, checkpoint: {of: groceries_brief}}
-  brief_one_camera: {label: "1,000 steps, one camera", layout: shuffled, checkpoint: {of: groceries_one_camera}}
+  brief_one_camera: {label: One training camera, layout: shuffled, checkpoint: {of: groceries_one_camera}}
+  no_hand: {label: No sightings of the hand, layout: shuffled, checkpoint: {of: groceries_brief, without: hand}}
+  no_memory: {label: No memory, layout: shuffled, checkpoint: {of: groceries_brief, without: memory}}
+  no_neighbours:
+    {label: No regard for neighbours, layout: shuffled, checkpoint: {of: groceries_brief, without: neighbours}}
+  no_backing_off: {label: No backing off, layout: shuffled, checkpoint: {of: groceries_brief, without: backing_off}}
 
 tables:
   spatial_plus: &spatial
@@ -113,4 +114,4 @@ tables:
     kind: moves
     grid: val_cameras
     tasks: libero_object
-    models: [shuffled, no_hand, no_memory, no_neighbours, no_backing_off, brief, brief_one_camera]
+    models: [shuffled, brief, no_hand, no_memory, no_neighbours, no_backing_off, brief_one_camera]
