@@ -10,7 +10,7 @@ expert: {slips: 0.2}
 frames: {chunk: 8, targets: aimed}
 rollout: {max_steps: suite, release_steps: 0, servo: {min_steps: 3, max_steps: 3}}
 training:
-  {steps: 9000, batch_size: 16, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3, threads: 2}
+  {steps: 1000, batch_size: 16, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3, threads: 2}
 
 layouts:
   both: {shuffle: {stock_share: 0.3}}
@@ -61,7 +61,7 @@ models:
     <<: *follow
     label: ACT
     network: {head: act}
-    training: {learning_rate: 1.0e-4, backbone_learning_rate: 1.0e-4}
+    training: {steps: 3000, learning_rate: 1.0e-4, backbone_learning_rate: 1.0e-4}
   spatial_blind: &blind {<<: *follow, label: Blind, network: {head: follow, backbone: null}}
   # One policy learns libero_object, and is tested on each of its two layouts.
   groceries: {<<: *follow, layout: both, dataset: object}
@@ -73,16 +73,13 @@ models:
   object_act: {label: ACT, layout: stock, checkpoint: {of: groceries_act}}
   shuffled_blind: {label: Blind, layout: shuffled, checkpoint: {of: groceries_blind}}
   object_blind: {label: Blind, layout: stock, checkpoint: {of: groceries_blind}}
-  # What each part earns. Each differs from `brief`, a short training, in one thing.
-  groceries_brief: &brief {<<: *follow, layout: both, dataset: object, training: {steps: 1000}}
-  groceries_one_camera: {<<: *brief, dataset: object_one_camera}
-  brief: {label: "1,000 steps", layout: shuffled, checkpoint: {of: groceries_brief}}
-  brief_one_camera: {label: One training camera, layout: shuffled, checkpoint: {of: groceries_one_camera}}
-  no_hand: {label: No sightings of the hand, layout: shuffled, checkpoint: {of: groceries_brief, without: hand}}
-  no_memory: {label: No memory, layout: shuffled, checkpoint: {of: groceries_brief, without: memory}}
-  no_neighbours:
-    {label: No regard for neighbours, layout: shuffled, checkpoint: {of: groceries_brief, without: neighbours}}
-  no_backing_off: {label: No backing off, layout: shuffled, checkpoint: {of: groceries_brief, without: backing_off}}
+  # What each part earns.
+  no_hand: {label: No sightings of the hand, layout: shuffled, checkpoint: {of: groceries, without: hand}}
+  no_memory: {label: No memory, layout: shuffled, checkpoint: {of: groceries, without: memory}}
+  no_neighbours: {label: No regard for neighbours, layout: shuffled, checkpoint: {of: groceries, without: neighbours}}
+  no_backing_off: {label: No backing off, layout: shuffled, checkpoint: {of: groceries, without: backing_off}}
+  groceries_one_camera: {<<: *follow, layout: both, dataset: object_one_camera}
+  one_camera: {label: One training camera, layout: shuffled, checkpoint: {of: groceries_one_camera}}
 
 tables:
   spatial_plus: &spatial
@@ -114,4 +111,4 @@ tables:
     kind: moves
     grid: val_cameras
     tasks: libero_object
-    models: [shuffled, brief, no_hand, no_memory, no_neighbours, no_backing_off, brief_one_camera]
+    models: [shuffled, no_hand, no_memory, no_neighbours, no_backing_off, one_camera]

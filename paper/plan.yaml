@@ -27,7 +27,6 @@
   seeds: 0
   grids: libero_plus
 - preset: suites
-  models:
-    [shuffled, no_hand, no_memory, no_neighbours, no_backing_off, brief, brief_one_camera]
+  models: [object, shuffled, no_hand, no_memory, no_neighbours, no_backing_off, one_camera]
   seeds: 0
   grids: val_cameras
