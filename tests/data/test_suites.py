@@ -56,6 +56,17 @@ def test_each_episode_deals_six_groceries_over_liberos_places(shuffled):
     assert len(seen) == 10 and len(taken) == 6 and np.ptp(baskets, axis=0).min() > 0.06
 
 
+@pytest.mark.parametrize("seed", [535, 846, 1393, 1410])
+def test_a_deal_in_which_groceries_overlap_is_made_again(shuffled, seed):
+    """The first deal of each seed overlaps, and would throw a grocery from 2 mm to 1 m."""
+    sim = shuffled.sim
+    for _ in range(2):  # After an episode, the resting groceries are frozen.
+        start = draw_start(sim, SHUFFLED, np.random.default_rng(seed))
+        shuffled.reset(options={"start": start})
+        for place in map(sim.objects.place_of, sim.description.object_bodies):
+            assert sim.qpos[place] == pytest.approx(start.qpos[place], abs=1e-4)
+
+
 def test_another_grocery_in_the_basket_spoils_the_goal(shuffled):
     sim, rng = shuffled.sim, np.random.default_rng(0)
     other = next(b for b in deal(shuffled, 0) if b not in (BASKET, "salad_dressing_1_main"))

@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewshift.common.arrays import FloatArray
+from viewshift.common.errors import ViewshiftError
 from viewshift.common.seeds import stream
 from viewshift.env.settings import Layout, Scatter, Shuffle
-from viewshift.env.sliding import free_shift
+from viewshift.env.sliding import free_shift, objects_overlap
 from viewshift.geometry.camera import random_direction
 from viewshift.sim.buffers import ARM, ROBOT
 from viewshift.sim.simulator import Entry, Simulator
 from viewshift.tasks.groceries import BASKET, out_of_sight
 from viewshift.tasks.placement import Resets
+
+_DEALS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,9 +107,14 @@ def _shuffle(
             qpos[place_of(body)] = reset[place_of(body)]
         return
     shown = [description.goal.carried, *others[: len(holders) - 1]]
-    for body, holder in zip(shown, rng.permutation(holders), strict=True):
-        qpos[place_of(body)] = near(holder, shuffle.shift_m)
-    qpos[place_of(BASKET)] = near(BASKET, shuffle.basket_shift_m)
+    for _ in range(_DEALS):
+        for body, holder in zip(shown, rng.permutation(holders), strict=True):
+            qpos[place_of(body)] = near(holder, shuffle.shift_m)
+        qpos[place_of(BASKET)] = near(BASKET, shuffle.basket_shift_m)
+        # Objects that start inside each other are thrown across the room.
+        if not objects_overlap(sim, qpos):
+            return
+    raise ViewshiftError(f"the groceries of {description.task} overlap in each of {_DEALS} deals")
 
 
 def _scatter(region: Scatter, rng: np.random.Generator) -> FloatArray:
