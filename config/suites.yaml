@@ -61,7 +61,7 @@ models:
     <<: *follow
     label: ACT
     network: {head: act}
-    training: {steps: 3000, learning_rate: 1.0e-4, backbone_learning_rate: 1.0e-4}
+    training: {learning_rate: 1.0e-4, backbone_learning_rate: 1.0e-4}
   spatial_blind: &blind {<<: *follow, label: Blind, network: {head: follow, backbone: null}}
   # One policy learns libero_object, and is tested on each of its two layouts.
   groceries: {<<: *follow, layout: both, dataset: object}

@@ -27,6 +27,6 @@
   seeds: 0
   grids: libero_plus
 - preset: suites
-  models: [object, shuffled, no_hand, no_memory, no_neighbours, no_backing_off, one_camera]
+  models: [spatial, object, shuffled, no_hand, no_memory, no_neighbours, no_backing_off, one_camera]
   seeds: 0
   grids: val_cameras
