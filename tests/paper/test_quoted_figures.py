@@ -42,3 +42,12 @@ def test_the_recipes_table(records):
         rotation, translation = own[own.grid == "rotation"], own[own.grid == "translation"]
         parts = rotation, rotation[rotation.theta_deg == 25], translation
         assert cells[:3] == list(map(placed, parts)), name
+
+
+def test_the_suites_table(records):
+    grids = {"plus": "libero_plus", "again": "libero_plus_again", "standard": "stored"}
+    for name, cells in rows("docs/recipes.md", "| table | Ours").items():
+        model, test = name.split("_")
+        own = records[records.grid == grids[test]]
+        parts = [own[own.model == model + end] for end in ("", "_act", "-other_object", "_blind")]
+        assert cells == [f"{placed(part)}/{len(part)}" if len(part) else "–" for part in parts]
