@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from replication import tables
+from replication import suites, tables
 from replication.claims import estimate, verdict
 from replication.numbers import macros, numbers
 from replication.records import read_study
@@ -27,6 +27,7 @@ def main(
     folder: Path,
     picture: Path,
     episodes: Many[Path],
+    suite_episodes: list[Path],
     published: tuple[Path, Path],
     plan: list[Run],
     claims: list[Claim],
@@ -35,9 +36,9 @@ def main(
     figures: list[tuple[Subject, str]],
     look: Style,
 ) -> None:
-    records = read_study(episodes)
+    records, suite_records = read_study(episodes), read_study(suite_episodes)
     decided = [(claim, [estimate(test, records) for test in claim.tests]) for claim in claims]
-    values = numbers(
+    values = suites.numbers(suite_records) | numbers(
         records, plan, [verdict(*each) for each in decided], read_manifest(episodes[0])
     )
     sheets = [
@@ -46,6 +47,7 @@ def main(
         tables.overview(records, dict(layouts), labels, "fixed"),
         tables.overview(records, dict(layouts), labels, "scattered"),
         tables.failures(records, labels),
+        suites.table(suite_records),
     ]
     texts = {sheet.label: sheet.latex() for sheet in sheets}
     shutil.rmtree(folder, ignore_errors=True)

@@ -34,6 +34,10 @@ def _committed(model: str, seed: int | str, grid: str) -> Path:
     return _PAPER / "data" / "episodes" / f"{_RUN}.csv".format(model=model, seed=seed, grid=grid)
 
 
+def _committed_so_far(runs: list[Run]) -> list[Path]:
+    return [path for run in runs if (path := _committed(*run)).exists()]
+
+
 def _preset(name: str) -> Study:
     config: dict[str, Any] = {}
     for file in DEFAULT_PRESET, name:
@@ -100,9 +104,10 @@ class ReportGraph(Graph):
             "tex": _PAPER / "paper.tex",
             "published": published,
             "folder": self.results / "paper",
+            "suite_episodes": _committed_so_far(self._plan["suites"]),
         }
         if not own:
-            files["episodes"] = [path for run in plan if (path := _committed(*run)).exists()]
+            files["episodes"] = _committed_so_far(plan)
         return {
             "inputs": {
                 "picture": self.job("draw_picture", picture="distribution_overview"),

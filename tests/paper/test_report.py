@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from replication import settings, tables
+from replication import settings, suites, tables
 from replication.claims import Estimate, estimate, verdict
 from viewshift.common.formats import EPISODES
 
@@ -86,6 +86,16 @@ def test_the_other_quantities():
     assert value("named_failures", "a") == 0.75
     expected = stats.spearmanr(range(5), list(placed.values())).statistic
     assert value("loss_correlation", list(placed)) == pytest.approx(expected)
+
+
+def test_a_suites_rate_shows_a_single_failure_and_a_missing_row():
+    data = records(object=100, object_blind=50).assign(grid="stored", training_steps=1000)
+    data.iloc[0, data.columns.get_loc("place")] = False
+    values = suites.numbers(data)
+    rates = [values[f"object{end}/stored"] for end in ("", "_blind", "_act")]
+    assert rates == ["99.7%", "50%", "not run"]
+    [row] = [line for line in suites.table(data).latex().splitlines() if "99.7" in line]
+    assert re.search(r"Object & standard & 99\.7 .* & not run & not run & 50 ", row)
 
 
 def test_the_committed_records_are_whole_planned_and_of_their_preset():
