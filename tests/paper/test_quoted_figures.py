@@ -44,10 +44,17 @@ def test_the_recipes_table(records):
         assert cells[:3] == list(map(placed, parts)), name
 
 
-def test_the_suites_table(records):
+@pytest.mark.parametrize(
+    ("page", "header", "ends"),
+    [
+        ("docs/recipes.md", "| table | Ours", ["", "_act", "-other_object", "_blind"]),
+        ("README.md", "| test | our policy", ["", "_blind"]),
+    ],
+)
+def test_the_suites_tables(records, page, header, ends):
     grids = {"plus": "libero_plus", "again": "libero_plus_again", "standard": "stored"}
-    for name, cells in rows("docs/recipes.md", "| table | Ours").items():
+    for name, cells in rows(page, header).items():
         model, test = name.split("_")
         own = records[records.grid == grids[test]]
-        parts = [own[own.model == model + end] for end in ("", "_act", "-other_object", "_blind")]
+        parts = [own[own.model == model + end] for end in ends]
         assert cells == [f"{placed(part)}/{len(part)}" if len(part) else "–" for part in parts]
