@@ -25,7 +25,8 @@ from viewshift.policy.tensors import Tensors, load_tensors, nest, save_tensors, 
 from viewshift.policy.trainer import Trainer
 
 _CURVE_POINTS = 10
-_SAVE_EVERY_S = 30
+_SAVE_EVERY_S, _USUAL_STATE_BYTES = 30, 150e6
+"""A larger state takes longer to write, and is saved that much less often."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _optimise(
 
     checkpoints = {training.checkpoint_step(n + 1) for n in range(training.checkpoints)}
     every = math.ceil(training.steps / _CURVE_POINTS)
-    saved_at = time.monotonic()
+    next_save = time.monotonic() + _SAVE_EVERY_S
     for loss in progress(
         trainer.run(batches),
         f"training {weights.parent.parent.name}/{weights.parent.name}",
@@ -100,11 +101,12 @@ def _optimise(
             curve.append(point | {"validation_loss": trainer.validate(held_out)})
         if trainer.step in checkpoints:
             kept |= nest(f"step{trainer.step}", trainer.policy.state_dict())
-        if time.monotonic() - saved_at > _SAVE_EVERY_S:
+        if time.monotonic() > next_save:
             trainer.finite(loss.item())
             state = nest("kept", kept) | nest("trainer", trainer.state())
             save_tensors(resume_path(weights), tensors.RESUME, state, {"curve": curve}, provenance)
-            saved_at = time.monotonic()
+            size = sum(value.nbytes for value in state.values()) / _USUAL_STATE_BYTES
+            next_save = time.monotonic() + _SAVE_EVERY_S * max(size, 1)
     return kept, curve
 
 
