@@ -129,10 +129,11 @@ models:
   blind: {label: Blind (no image), network: {backbone: null}}
 
   # The same where a policy has to see.
-  none_scattered: {label: No augmentation, layout: scattered, augmentation: none}
-  crop_scattered: {label: Crop, layout: scattered, augmentation: crop}
-  all_scattered: {label: All augmentations, layout: scattered, augmentation: all}
-  blind_scattered: {label: Blind (no image), layout: scattered, network: {backbone: null}}
+  none_scattered: &none_scattered
+    {label: No augmentation, layout: scattered, augmentation: none, training: &longer {steps: 1200}}
+  crop_scattered: {<<: *none_scattered, label: Crop, augmentation: crop}
+  all_scattered: {<<: *none_scattered, label: All augmentations, augmentation: all}
+  blind_scattered: {<<: *none_scattered, label: Blind (no image), network: {backbone: null}}
 
   # One augmentation at a time, and the policy's options.
   perspective: {label: Perspective, augmentation: perspective}
@@ -170,7 +171,8 @@ models:
     layout: scattered
     augmentation: any_camera
     network: {head: locate, calibrated: true}
-    training: &locating {steps: 1200, learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}
+    training: &locating
+      <<: [*longer, &brisk {learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}]
   image_only: &image_only
     label: Image recipe
     layout: scattered
@@ -179,13 +181,16 @@ models:
     training: *locating
   rerendered: &rerendered
     {<<: *image_only, label: Simulator recipe, dataset: extra_views, augmentation: jitter}
-  calibrated_fixed: {<<: *calibrated, layout: fixed}
-  image_only_fixed: {<<: *image_only, layout: fixed}
-  rerendered_fixed: {<<: *rerendered, layout: fixed}
+  calibrated_fixed: {<<: *calibrated, layout: fixed, training: *brisk}
+  image_only_fixed: {<<: *image_only, layout: fixed, training: *brisk}
+  rerendered_fixed: {<<: *rerendered, layout: fixed, training: *brisk}
   # Each with one part taken away.
   calibrated_plain: {<<: *calibrated, label: "Calibrated, no augmentation", augmentation: none}
   locate_jitter: {<<: *image_only, label: "Locating head, no moved views", augmentation: jitter}
-  direct_moved: {label: "Paper's head, imitated moves", layout: scattered, augmentation: moved_camera}
+  locate_plain: {<<: *image_only, label: "Locating head, plain frames", augmentation: none}
+  direct_moved: {<<: *none_scattered, label: "Paper's head, imitated moves", augmentation: moved_camera}
+  direct_rerendered:
+    {<<: *none_scattered, label: "Paper's head, rendered views", dataset: extra_views, augmentation: jitter}
 
 tables:
   rot: {kind: rotation, grid: rotation, models: [none, all, crop], controls: [blind]}

@@ -1,0 +1,30 @@
+# Why our rates differ from the published ones: each model changes one thing in the test.
+# It shares the default preset's folder and its trained policies. See docs/report.md.
+build: []
+
+layouts:
+  displaced: {shift_m: 0.04}
+
+grids:
+  val_rotation_stored:
+    label: Random orbits, stored starts
+    random: {count: 40, seed: 1, ranges: {theta_deg: [0, 25], phi_deg: [0, 360]}}
+    starts: libero
+  val_translation_stored:
+    label: Random shifts, stored starts
+    random: {count: 24, seed: 3, ranges: {dx_m: [-0.15, 0.15], dy_m: [-0.10, 0.10]}}
+    starts: libero
+
+models:
+  none_displaced: {checkpoint: {of: none}, layout: displaced}
+  crop_displaced: {checkpoint: {of: crop}, layout: displaced}
+  all_displaced: {checkpoint: {of: all}, layout: displaced}
+  none_skipping: {checkpoint: {of: none}, rollout: {skip_reached: true}}
+  crop_skipping: {checkpoint: {of: crop}, rollout: {skip_reached: true}}
+  all_skipping: {checkpoint: {of: all}, rollout: {skip_reached: true}}
+  none_first: {checkpoint: {of: none}, rollout: {gripper: first}}
+  crop_first: {checkpoint: {of: crop}, rollout: {gripper: first}}
+  all_first: {checkpoint: {of: all}, rollout: {gripper: first}}
+  none_last: {checkpoint: {of: none}, rollout: {gripper: last}}
+  crop_last: {checkpoint: {of: crop}, rollout: {gripper: last}}
+  all_last: {checkpoint: {of: all}, rollout: {gripper: last}}
