@@ -44,6 +44,12 @@ def test_the_recipes_table(records):
         assert cells[:3] == list(map(placed, parts)), name
 
 
+def test_the_table_of_parts(records):
+    for name, cells in rows("docs/recipes.md", "| model | what it lacks").items():
+        own = records[(records.model == name) & (records.grid == "val_cameras")]
+        assert cells[1] == f"{placed(own)}/{len(own)}", name
+
+
 @pytest.mark.parametrize(
     ("page", "header", "ends"),
     [
