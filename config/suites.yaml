@@ -78,6 +78,10 @@ models:
   no_memory: {label: No memory, layout: shuffled, checkpoint: {of: groceries, without: memory}}
   no_neighbours: {label: No regard for neighbours, layout: shuffled, checkpoint: {of: groceries, without: neighbours}}
   no_backing_off: {label: No backing off, layout: shuffled, checkpoint: {of: groceries, without: backing_off}}
+  spatial_no_hand: {label: No sightings of the hand, checkpoint: {of: spatial, without: hand}}
+  spatial_no_memory: {label: No memory, checkpoint: {of: spatial, without: memory}}
+  spatial_no_neighbours: {label: No regard for neighbours, checkpoint: {of: spatial, without: neighbours}}
+  spatial_no_backing_off: {label: No backing off, checkpoint: {of: spatial, without: backing_off}}
   groceries_one_camera: {<<: *follow, layout: both, dataset: object_one_camera}
   one_camera: {label: One training camera, layout: shuffled, checkpoint: {of: groceries_one_camera}}
 
@@ -112,3 +116,8 @@ tables:
     grid: val_cameras
     tasks: libero_object
     models: [shuffled, no_hand, no_memory, no_neighbours, no_backing_off, one_camera]
+  spatial_parts:
+    kind: moves
+    grid: val_cameras
+    tasks: libero_spatial
+    models: [spatial, spatial_no_hand, spatial_no_memory, spatial_no_neighbours, spatial_no_backing_off]

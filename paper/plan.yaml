@@ -27,6 +27,8 @@
   seeds: 0
   grids: libero_plus
 - preset: suites
-  models: [spatial, object, shuffled, no_hand, no_memory, no_neighbours, no_backing_off, one_camera]
+  models:
+    [object, shuffled, no_hand, no_memory, no_neighbours, no_backing_off, one_camera,
+     spatial, spatial_no_hand, spatial_no_memory, spatial_no_neighbours, spatial_no_backing_off]
   seeds: 0
   grids: val_cameras

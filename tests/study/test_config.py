@@ -35,6 +35,8 @@ def mine(tmp_path):
         ("config", "results", 112, "fast", 192),
         ("smoke", "results/smoke", 56, "fast", 4),
         ("full", "results/full", 448, "stock", 192),
+        ("gap", "results", 112, "fast", 192),
+        ("noisy", "results/noisy", 112, "fast", 192),
     ],
 )
 def test_presets(preset, folder, resolution, detail, episodes):
@@ -45,6 +47,17 @@ def test_presets(preset, folder, resolution, detail, episodes):
         detail,
     )
     assert len(study.grids["rotation"].cells) * study.grids["rotation"].episodes == episodes
+
+
+@pytest.mark.parametrize("preset", ["config", "full"])
+def test_the_rows_of_a_table_train_on_equally_many_samples(preset):
+    study = load(PRESETS / f"{preset}.yaml")
+    unequal = set()
+    for name, table in study.tables.items():
+        trainings = [study.resolved(model).training for model in table.rows]
+        if len({training.steps * training.batch_size for training in trainings}) > 1:
+            unequal.add(name)
+    assert unequal == {"rot_length"}
 
 
 def test_a_blind_model_has_one_job_a_grid():
