@@ -25,7 +25,7 @@ def main(
     pdf: Path,
     tex: Path,
     folder: Path,
-    picture: Path,
+    pictures: Many[Path],
     episodes: Many[Path],
     suite_episodes: list[Path],
     published: tuple[Path, Path],
@@ -61,7 +61,7 @@ def main(
         rows, grids = subject.table.rows, subject.table.grid
         files = [file for file in episodes if file.parts[-3] in rows and file.stem in grids]
         style.save(DRAW[plot](Comparison(subject, files)), folder / f"{subject.name}-{plot}.pdf")
-    _typeset(pdf, tex, folder, picture.parent)
+    _typeset(pdf, tex, folder, pictures[0].parent)
 
 
 def _typeset(pdf: Path, tex: Path, folder: Path, figures: Path) -> None:

@@ -25,6 +25,7 @@ _RULES = {
     "keep_records": (f"/{_RUN}", {"receipt": f"kept/{_RUN}.json"}),
     "write_report": ("", {"pdf": "paper/paper.pdf"}),
 }
+_PICTURES = "distribution_overview", "augmentation_grid", "crop_vs_translation"
 _PLOTS = ("rot", "polar"), ("rot_robust", "theta")
 _HARMLESS = {"results", "build", "seeds", "job_per", "request_gpu", "assets", "paper_from"}
 _LOOKS = {"style", "pictures", "tables", "videos"}
@@ -110,7 +111,7 @@ class ReportGraph(Graph):
             files["episodes"] = _committed_so_far(plan)
         return {
             "inputs": {
-                "picture": self.job("draw_picture", picture="distribution_overview"),
+                "pictures": [self.job("draw_picture", picture=name) for name in _PICTURES],
                 "episodes": own and [self._episodes(*run) for run in plan],
             },
             "settings": {
