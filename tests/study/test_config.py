@@ -170,7 +170,11 @@ def test_null_drops_an_inherited_entry(mine):
             "grids: {g: {poses: {theta_deg: 45, phi_deg: 270}}}",
             "theta45_phi270 is inside or below the table",
         ),
-        ("tables: {rot: {models: [crop, crop_scattered]}}", "rows must share their starts"),
+        (
+            "tables: {rot: {models: [crop, crop_scattered]}}",
+            "rows must share their starts, "
+            "but blind is on fixed and crop_scattered is on scattered",
+        ),
         ("models: {long_half: {checkpoint: {number: 9}}}", "long keeps only 6"),
         ("models: {blind: {network: {keypoint: true}}}", "needs a backbone"),
         ("models: {my model: {}}", "models.my model: String should match"),

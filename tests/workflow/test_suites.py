@@ -1,5 +1,7 @@
 """config/suites.yaml, made tiny."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -33,6 +35,9 @@ def test_a_suites_table_has_both_heads_and_both_controls(suites):
     table = pd.read_csv(suites.results / "tables/shuffled_plus.csv").query("move == 'overall'")
     rows = ["shuffled", "shuffled_act", "shuffled-other_object", "shuffled_blind"]
     assert table.model.tolist() == rows and set(table.episodes) == {2}
+    text = (suites.results / "tables/shuffled_plus.html").read_text()
+    assert "Success is still that of the real task" in text
+    assert re.search(r"another object: trained with the simulator\S+ help, on \d+ cameras", text)
     files = [suites.results / f"episodes/{model}/seed0/libero_plus.csv" for model in rows]
     records = pd.concat(map(pd.read_csv, files))
     assert records.groupby("task").start_id.nunique().tolist() == [1, 1]

@@ -15,6 +15,10 @@ Fact = Callable[[Json], str | None]
 """Words for one thing about an episodes file, from its manifest; None where it does not apply."""
 _DRAWN_BY = {"fast": "viewshift", "stock": "MuJoCo", "reduced": "MuJoCo from simplified meshes"}
 """For each `detail` that a manifest may have. Only 0.2.1 and before wrote `reduced`."""
+_OTHER_OBJECT = (
+    "The other object stands in the scene too. "
+    "Success is still that of the real task, so a policy that listens fails there."
+)
 
 
 def caption(comparison: Comparison, default: str) -> str:
@@ -31,8 +35,8 @@ def caption(comparison: Comparison, default: str) -> str:
         )
         facts[-1] += f", with the groceries drawn and dealt out afresh for {often}"
     facts[-1] += "."
-    facts += _by_row(comparison, _frames) + _by_row(comparison, _origin)
-    facts += _by_row(comparison, _training) + _by_row(comparison, _replanning)
+    for fact in _origin, _training, _views, _frames, _replanning:
+        facts += _by_row(comparison, fact)
     seeds = records.groupby("model").seed.agg(lambda seeds: ", ".join(map(str, sorted(set(seeds)))))
     facts += _sentences(comparison, {model: {f"seeds: {text}"} for model, text in seeds.items()})
     facts.append(_tasks(comparison))
@@ -46,7 +50,7 @@ def caption(comparison: Comparison, default: str) -> str:
     withheld = {_trial(manifest).withheld for manifest in comparison.manifests.values()}
     facts += ["A blanked image is black."] * bool(withheld & {"image", "wrist_image"})
     facts += ["The other instruction is the next one in the suite."] * ("instruction" in withheld)
-    facts += ["The other object is one that stands in the scene."] * ("object" in withheld)
+    facts += [_OTHER_OBJECT] * ("object" in withheld)
     facts += ["An input that a policy does not take has no control."] * bool(comparison.idle)
     place = "in the last columns" if table.kind == "cameras" else "apart, at the bottom"
     return " ".join(facts + [f"Controls stand {place}."] * bool(table.controls))
@@ -123,6 +127,13 @@ def _training(manifest: Json) -> str | None:
         return None
     batch = _steps(manifest, "weights")[0]["training"]["batch_size"]
     return f"trained for {policy['step']:,} steps of {batch} samples"
+
+
+def _views(manifest: Json) -> str | None:
+    if "step" not in (policy := _policy(manifest)) or "simulator" not in policy["needs"]:
+        return None
+    cameras = policy["data"]["cameras"]
+    return f"trained with the simulator's help, on {cameras:,} camera{'s' * (cameras > 1)}"
 
 
 def _replanning(manifest: Json) -> str | None:

@@ -190,9 +190,10 @@ def _tables(study: Study) -> Iterator[Problem]:
         for grid in table.grid if table.kind == "standard" else ():
             if (study.grids[grid].starts, list(study.grids[grid].cells)) != ("libero", ["stock"]):
                 yield ("tables", name, "grid"), f"{grid} must have LIBERO's starts and camera alone"
-        layouts = sorted({study.resolved(model).layout for model in table.rows})
+        layouts = {study.resolved(model).layout: model for model in table.rows}
         if len(layouts) > 1:
-            yield ("tables", name), f"rows must share their starts, but use the layouts {layouts}"
+            uses = " and ".join(f"{model} is on {layout}" for layout, model in layouts.items())
+            yield ("tables", name), f"rows must share their starts, but {uses}"
 
 
 def _videos(study: Study) -> Iterator[Problem]:
