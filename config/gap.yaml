@@ -1,4 +1,4 @@
-# Why our rates differ from the published ones: each model changes one thing in the test.
+# Why our rates differ from the published ones: each model changes one thing.
 # It shares the default preset's folder and its trained policies. See docs/report.md.
 build: []
 
@@ -16,6 +16,10 @@ grids:
     starts: libero
 
 models:
+  # As short as full.yaml's training, so that only the frames differ from its models.
+  none_brief: {augmentation: none, training: &brief {steps: 75}}
+  crop_brief: {augmentation: crop, training: *brief}
+  all_brief: {augmentation: all, training: *brief}
   none_displaced: {checkpoint: {of: none}, layout: displaced}
   crop_displaced: {checkpoint: {of: crop}, layout: displaced}
   all_displaced: {checkpoint: {of: all}, layout: displaced}
