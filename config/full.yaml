@@ -6,10 +6,10 @@ job_per: 4
 
 render: {resolution: 448, detail: stock}
 # The shortest training that passes validation. See docs/protocol.md.
-training: {steps: 75, threads: 8}
+training: {steps: 150, threads: 8}
 
 models:
-  long: {training: {steps: 1350}}
+  long: {training: {steps: 2700}}
   # The paper's three models, under the names that their committed records have.
   none_448: {label: "No augmentation, 448 px", checkpoint: {of: none}}
   crop_448: {label: "Crop, 448 px", checkpoint: {of: crop}}

@@ -17,7 +17,7 @@ grids:
 
 models:
   # As short as full.yaml's training, so that only the frames differ from its models.
-  none_brief: {augmentation: none, training: &brief {steps: 75}}
+  none_brief: {augmentation: none, training: &brief {steps: 150}}
   crop_brief: {augmentation: crop, training: *brief}
   all_brief: {augmentation: all, training: *brief}
   none_displaced: {checkpoint: {of: none}, layout: displaced}
