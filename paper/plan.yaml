@@ -14,8 +14,26 @@
   grids: [rotation, translation]
 - preset: full
   models: [none_448, crop_448, all_448]
+  seeds: 0
+  grids: &all [rotation, translation, five_cameras, val_rotation, val_translation]
+- preset: gap
+  models: [none_brief, crop_brief, all_brief]
+  seeds: 0
+  grids: *all
+- preset: gap
+  models: [none, crop, all]
   seeds: [0, 1, 2]
-  grids: [rotation, translation, five_cameras, val_rotation, val_translation]
+  grids: [val_rotation, val_translation, val_rotation_stored, val_translation_stored]
+- preset: gap
+  models:
+    [none_displaced, crop_displaced, all_displaced, none_skipping, crop_skipping, all_skipping,
+     none_first, crop_first, all_first, none_last, crop_last, all_last]
+  seeds: [0, 1, 2]
+  grids: [val_rotation, val_translation]
+- preset: noisy
+  models: [none_noisy, crop_noisy, all_noisy]
+  seeds: 0
+  grids: [val_rotation, val_translation]
 - preset: suites
   models:
     [spatial, spatial_act, spatial-other_object, spatial_blind,

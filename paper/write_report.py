@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from replication import suites, tables
+from replication import gap, suites, tables
 from replication.claims import estimate, verdict
 from replication.numbers import macros, numbers
 from replication.records import read_study
@@ -27,6 +27,7 @@ def main(
     folder: Path,
     pictures: Many[Path],
     episodes: Many[Path],
+    variant_episodes: list[Path],
     suite_episodes: list[Path],
     published: tuple[Path, Path],
     plan: list[Run],
@@ -36,17 +37,18 @@ def main(
     figures: list[tuple[Subject, str]],
     look: Style,
 ) -> None:
-    records, suite_records = read_study(episodes), read_study(suite_episodes)
+    records, suite_records = read_study([*episodes, *variant_episodes]), read_study(suite_episodes)
     decided = [(claim, [estimate(test, records) for test in claim.tests]) for claim in claims]
-    values = suites.numbers(suite_records) | numbers(
-        records, plan, [verdict(*each) for each in decided], read_manifest(episodes[0])
-    )
+    verdicts = [verdict(*each) for each in decided]
+    values = numbers(records, plan, verdicts, read_manifest(episodes[0]))
+    values |= gap.numbers(records) | suites.numbers(suite_records)
     sheets = [
-        tables.rotation(records, pd.read_csv(published[0]), labels),
-        tables.translation(records, pd.read_csv(published[1]), labels),
+        tables.rotation(records, pd.read_csv(published[0])),
+        tables.translation(records, pd.read_csv(published[1])),
         tables.overview(records, dict(layouts), labels, "fixed"),
         tables.overview(records, dict(layouts), labels, "scattered"),
         tables.failures(records, labels),
+        gap.table(records),
         suites.table(suite_records),
     ]
     texts = {sheet.label: sheet.latex() for sheet in sheets}

@@ -25,6 +25,8 @@ _RULES = {
     "keep_records": (f"/{_RUN}", {"receipt": f"kept/{_RUN}.json"}),
     "write_report": ("", {"pdf": "paper/paper.pdf"}),
 }
+_VARIANTS = "full", "gap", "noisy"
+"""The presets that change one choice in the default one."""
 _PICTURES = "distribution_overview", "augmentation_grid", "crop_vs_translation"
 _PLOTS = ("rot", "polar"), ("rot_robust", "theta")
 _HARMLESS = {"results", "build", "seeds", "job_per", "request_gpu", "assets", "paper_from"}
@@ -99,12 +101,14 @@ class ReportGraph(Graph):
             )
         study, own = self.study, self.study.paper_from == "results"
         plan = self._plan[DEFAULT_PRESET]
+        variants = [run for preset in _VARIANTS for run in self._plan[preset]]
         models = list(dict.fromkeys(model for model, _, _ in plan))
         published = [_PAPER / "data" / f"published-{g}.csv" for g in ("rotation", "translation")]
         files = {
             "tex": _PAPER / "paper.tex",
             "published": published,
             "folder": self.results / "paper",
+            "variant_episodes": _committed_so_far(variants),
             "suite_episodes": _committed_so_far(self._plan["suites"]),
         }
         if not own:
@@ -115,7 +119,7 @@ class ReportGraph(Graph):
                 "episodes": own and [self._episodes(*run) for run in plan],
             },
             "settings": {
-                "plan": plan,
+                "plan": plan + variants,
                 "claims": read_claims(PROJECT / "paper" / "claims.yaml"),
                 "labels": {model: study.models[model].label or model for model in models},
                 "layouts": [(model, study.resolved(model).layout) for model in models],

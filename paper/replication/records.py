@@ -10,12 +10,13 @@ from viewshift.report.comparison import read_records
 
 
 def read_study(files: Sequence[Path]) -> pd.DataFrame:
-    """Return every episode, with its `commits`, `validation_loss` and `training_steps`."""
+    """Return every episode, with `commits`, `resolution`, `validation_loss`, `training_steps`."""
     parts = []
     for file in files:
         manifest = EPISODES.check(file)
         policy, made = manifest["about"]["policy"]["about"], manifest["provenance"]
         training = {"validation_loss": policy["validation_loss"], "training_steps": policy["step"]}
+        training["resolution"] = policy["data"]["render"]["resolution"]
         commits = {step["commit"] or "unknown" for step in [made, *made["lineage"].values()]}
         parts.append(read_records(file).assign(**training, commits=" ".join(commits)))
     return pd.concat(parts, ignore_index=True)

@@ -1,6 +1,6 @@
 """The report's tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -43,24 +43,31 @@ def _sheet(name: str, caption: str, header: list[str], blocks: list[list[list[st
     return Sheet(name, caption, header, blocks, pd.DataFrame(), text_columns=2)
 
 
-def rotation(records: pd.DataFrame, published: pd.DataFrame, labels: Labels) -> Sheet:
-    """Return the original rotation table, with ours on both layouts under each row."""
+def _versions(records: pd.DataFrame, model: str, grid: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield our versions of one of the original's models, the most like it first."""
+    for end in "_448", "_brief", "", "_scattered":
+        if not (ours := select(records, model + end, grid)).empty:
+            first = ours.iloc[0]
+            yield f"{first.layout}, {first.resolution} px, {first.training_steps:,} steps", ours
+
+
+def rotation(records: pd.DataFrame, published: pd.DataFrame) -> Sheet:
+    """Return the original rotation table, with ours under each row."""
     blocks = []
     for model in PAPERS_MODELS:
         theirs = published[published.augmentation == model]
         overall = _theirs(theirs.successes.sum(), theirs.episodes.sum())
-        block = [[labels[model], "published", *map(str, theirs.percent_as_printed), overall]]
-        for name in model, f"{model}_scattered":
-            if not (ours := select(records, name, "rotation")).empty:
-                rates = [percent(rate)[:-1] for rate in ours.groupby("theta_deg").place.mean()]
-                block.append(["", f"ours, {ours.layout.iloc[0]}", *rates, _ours(ours, "place")])
+        block = [[model, "published", *map(str, theirs.percent_as_printed), overall]]
+        for source, ours in _versions(records, model, "rotation"):
+            rates = [percent(rate)[:-1] for rate in ours.groupby("theta_deg").place.mean()]
+            block.append(["", source, *rates, _ours(ours, "place")])
         blocks.append(block)
     header = ["Model", "Source", *theta_labels(published.theta_deg).values(), Bold("Overall")]
     text = "Episodes placed on the rotation grid, in percent, by the angle θ; with 95% intervals."
     return _sheet("rotation", text, header, blocks)
 
 
-def translation(records: pd.DataFrame, published: pd.DataFrame, labels: Labels) -> Sheet:
+def translation(records: pd.DataFrame, published: pd.DataFrame) -> Sheet:
     """Return the original translation table likewise."""
     blocks, names = [], ["place", "grasp", "miss"]
     for model in PAPERS_MODELS:
@@ -68,12 +75,11 @@ def translation(records: pd.DataFrame, published: pd.DataFrame, labels: Labels) 
         rates = [
             _theirs(count, theirs.sum()) for count in (theirs.place, theirs.place + theirs.grasp)
         ]
-        block = [[labels[model], "published", *map(str, theirs), *rates]]
-        for name in model, f"{model}_scattered":
-            if not (ours := select(records, name, "translation")).empty:
-                counts = [str((ours.outcome == outcome).sum()) for outcome in names]
-                rates = [_ours(ours, measure) for measure in ("place", "grasp_plus")]
-                block.append(["", f"ours, {ours.layout.iloc[0]}", *counts, *rates])
+        block = [[model, "published", *map(str, theirs), *rates]]
+        for source, ours in _versions(records, model, "translation"):
+            counts = [str((ours.outcome == outcome).sum()) for outcome in names]
+            rates = [_ours(ours, measure) for measure in ("place", "grasp_plus")]
+            block.append(["", source, *counts, *rates])
         blocks.append(block)
     header = ["Model", "Source", "Place", "Grasp", "Miss", "Place, %", Bold("Grasp+, %")]
     text = "Episodes on the translation grid by outcome, over all seeds; with 95% intervals."

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from replication import settings, suites, tables
+from replication import gap, settings, suites, tables
 from replication.claims import Estimate, estimate, verdict
 from viewshift.common.formats import EPISODES
 
@@ -98,6 +98,23 @@ def test_a_suites_rate_shows_a_single_failure_and_a_missing_row():
     assert re.search(r"Object & standard & 99\.7 .* & not run & not run & 50 ", row)
 
 
+def test_a_choice_is_compared_with_the_models_that_differ_in_it_alone():
+    plain = {"none": 40, "all": 60, "crop": 80}
+    less = {"": 0, "_brief": 5, "_448": 35}
+    placed = {name + end: n - lost for name, n in plain.items() for end, lost in less.items()}
+    data = records(**placed, crop_noisy=7).assign(grid="val_rotation")
+    stored = records(none=40, all=60, crop=20).assign(grid="val_rotation_stored")
+    data = pd.concat([data, stored])
+    found = {name: gap.effect(data, choice, "rotation") for name, choice in gap.CHOICES.items()}
+    # Against another model's episodes, a changed model would also win some.
+    counts = {name: (each.wins, each.losses) for name, each in found.items() if each}
+    assert counts == {"brief": (0, 45), "resolution": (0, 270), "stored": (0, 180)}
+    assert gap.numbers(data)["gap/resolution/rotation"].startswith("−30 (−")
+    rows = {row[1]: row[2:] for row in gap.table(data).blocks[0]}
+    assert rows["Our set-up"] == ["3", "40", "60", "80", ""]
+    assert rows["Noisier demos"] == ["3", "not run", "not run", "7", "not run"]
+
+
 def test_the_committed_records_are_whole_planned_and_of_their_preset():
     files = list(PAPER.glob("data/episodes/*/*/*.csv"))
     plan = settings.read_plan(PAPER / "plan.yaml")
@@ -107,7 +124,7 @@ def test_the_committed_records_are_whole_planned_and_of_their_preset():
         preset = presets[file.parts[-3], int(file.parts[-2].removeprefix("seed")), file.stem]
         manifest = EPISODES.check(file)
         resolution = manifest["about"]["policy"]["about"]["data"]["render"]["resolution"]
-        assert resolution == {"config": 112, "full": 448, "suites": 256}[preset]
+        assert resolution == {"full": 448, "suites": 256}.get(preset, 112)
         assert all(
             re.fullmatch("[0-9a-f]{40}", step["commit"][:40])
             for step in manifest["provenance"]["lineage"].values()

@@ -1,0 +1,98 @@
+"""The report's table of the choices that might explain the gap to the published rates."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from replication.records import select
+from replication.tables import NOT_RUN, PAPERS_MODELS
+from viewshift.report.comparison import compared
+from viewshift.report.sheet import Sheet, percent
+from viewshift.report.statistics import Paired
+
+_MEASURES = {"rotation": "place", "translation": "grasp_plus"}
+"""What the original scores each kind of move by."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A change, by the ends that it adds to the names of the three models and of the grids."""
+
+    title: str
+    model: str = ""
+    grid: str = ""
+    against: str = ""
+    """The end of the names of the models that differ in this choice alone."""
+
+
+CHOICES = {
+    "brief": Choice("Short training", "_brief"),
+    "resolution": Choice("Short training, full-size frames", "_448", against="_brief"),
+    "displaced": Choice("Objects off their training pose", "_displaced"),
+    "stored": Choice("LIBERO's stored starts", grid="_stored"),
+    "skipping": Choice("Servo skips reached targets", "_skipping"),
+    "first": Choice("First gripper command only", "_first"),
+    "last": Choice("Last gripper command only", "_last"),
+    "noisy": Choice("Noisier demos", "_noisy"),
+}
+
+
+def _parts(records: pd.DataFrame, moves: str, model: str, grid: str = "") -> list[pd.DataFrame]:
+    return [select(records, name + model, f"val_{moves}{grid}") for name in PAPERS_MODELS]
+
+
+def _pooled(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """Return the three models' episodes, numbered so that each pairs with its own model's."""
+    return pd.concat(
+        part.assign(grid="", episode=part.episode * len(parts) + n) for n, part in enumerate(parts)
+    )
+
+
+def effect(records: pd.DataFrame, choice: Choice, moves: str) -> Paired | None:
+    """Return what a choice does to the three models together, or None if one has no records."""
+    changed = _parts(records, moves, choice.model, choice.grid)
+    plain = _parts(records, moves, choice.against)
+    if any(part.empty for part in changed + plain):
+        return None
+    return compared(_pooled(changed), _pooled(plain), _MEASURES[moves])
+
+
+def _points(share: float) -> str:
+    return f"{100 * share:+z.0f}".replace("-", "−")
+
+
+def _change(found: Paired | None) -> str:
+    if not found:
+        return NOT_RUN
+    return "{} ({} to {})".format(*map(_points, (found.difference, *found.interval)))
+
+
+def table(records: pd.DataFrame) -> Sheet:
+    """Return the three models' rates under each choice that has records, and its effect."""
+    blocks = []
+    for moves, measure in _MEASURES.items():
+        block: list[list[str]] = []
+        for choice in (plain := Choice("Our set-up")), *CHOICES.values():
+            parts = _parts(records, moves, choice.model, choice.grid)
+            if seeds := pd.concat(parts).seed.nunique():
+                rates = [NOT_RUN if p.empty else percent(p[measure].mean())[:-1] for p in parts]
+                change = "" if choice is plain else _change(effect(records, choice, moves))
+                block.append(["" if block else moves, choice.title, str(seeds), *rates, change])
+        blocks.append(block)
+    text = (
+        "One choice at a time, on validation poses and starts: the percentage placed under "
+        "rotation, and grasp+ under translation. The change is that of the three policies "
+        "together, in points, with its 95% interval. Full-size frames are compared with short "
+        "training, and all other rows with our set-up."
+    )
+    header = ["Moves", "Choice", "Seeds", *PAPERS_MODELS, "Change"]
+    return Sheet("gap", text, header, blocks, pd.DataFrame(), text_columns=2)
+
+
+def numbers(records: pd.DataFrame) -> dict[str, object]:
+    """Return each change of the table by `gap/CHOICE/MOVES`."""
+    return {
+        f"gap/{name}/{moves}": _change(effect(records, choice, moves))
+        for name, choice in CHOICES.items()
+        for moves in _MEASURES
+    }
