@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from replication.records import select
+from replication.records import MEASURES, select
 from replication.settings import Claim, Test
 from viewshift.report.comparison import compared, design, outcomes
 from viewshift.report.statistics import median_interval, rate_interval
@@ -35,7 +35,7 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
     parts = [select(records, model, test.grid, test.theta) for model in models]
     if any(part.empty for part in parts):
         return None
-    measure = "grasp_plus" if test.grid == "translation" else "place"
+    measure = MEASURES[test.grid]
     if test.minus:
         result = compared(parts[0], parts[1], measure)
         seeds = set(parts[0].seed) & set(parts[1].seed)

@@ -4,14 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from replication.records import select
+from replication.records import MEASURES, select
 from replication.tables import NOT_RUN, PAPERS_MODELS
 from viewshift.report.comparison import compared
 from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import Paired
-
-_MEASURES = {"rotation": "place", "translation": "grasp_plus"}
-"""What the original scores each kind of move by."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,7 @@ def effect(records: pd.DataFrame, choice: Choice, moves: str) -> Paired | None:
     plain = _parts(records, moves, choice.against)
     if any(part.empty for part in changed + plain):
         return None
-    return compared(_pooled(changed), _pooled(plain), _MEASURES[moves])
+    return compared(_pooled(changed), _pooled(plain), MEASURES[moves])
 
 
 def _points(share: float) -> str:
@@ -70,7 +67,7 @@ def _change(found: Paired | None) -> str:
 def table(records: pd.DataFrame) -> Sheet:
     """Return the three models' rates under each choice that has records, and its effect."""
     blocks = []
-    for moves, measure in _MEASURES.items():
+    for moves, measure in MEASURES.items():
         block: list[list[str]] = []
         for choice in (plain := Choice("Our set-up")), *CHOICES.values():
             parts = _parts(records, moves, choice.model, choice.grid)
@@ -94,5 +91,5 @@ def numbers(records: pd.DataFrame) -> dict[str, object]:
     return {
         f"gap/{name}/{moves}": _change(effect(records, choice, moves))
         for name, choice in CHOICES.items()
-        for moves in _MEASURES
+        for moves in MEASURES
     }

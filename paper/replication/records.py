@@ -8,6 +8,9 @@ import pandas as pd
 from viewshift.common.formats import EPISODES
 from viewshift.report.comparison import read_records
 
+MEASURES = {"rotation": "place", "translation": "grasp_plus"}
+"""What the original scores each kind of move by."""
+
 
 def read_study(files: Sequence[Path]) -> pd.DataFrame:
     """Return every episode, with `commits`, `resolution`, `validation_loss`, `training_steps`."""

@@ -124,7 +124,8 @@ def test_the_committed_records_are_whole_planned_and_of_their_preset():
         preset = presets[file.parts[-3], int(file.parts[-2].removeprefix("seed")), file.stem]
         manifest = EPISODES.check(file)
         resolution = manifest["about"]["policy"]["about"]["data"]["render"]["resolution"]
-        assert resolution == {"full": 448, "suites": 256}.get(preset, 112)
+        sizes = {"config": 112, "gap": 112, "noisy": 112, "full": 448, "suites": 256}
+        assert resolution == sizes[preset]
         assert all(
             re.fullmatch("[0-9a-f]{40}", step["commit"][:40])
             for step in manifest["provenance"]["lineage"].values()
