@@ -5,7 +5,7 @@ request_gpu: true
 job_per: 4
 
 render: {resolution: 448, detail: stock}
-# The shortest training tried with which `crop` passes validation. See docs/protocol.md.
+# The shortest training tried with which the paper's three models pass validation. See docs/protocol.md.
 training: {steps: 150, threads: 8}
 
 models:

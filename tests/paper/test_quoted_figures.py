@@ -33,7 +33,8 @@ def test_the_readmes_table(records):
         own = records[records.model.str.fullmatch(f"{name}(_fixed|_scattered)?")]
         own = own[own.grid == "rotation"]
         ours = [placed(own[own.layout == layout]) for layout in ("fixed", "scattered")]
-        assert cells == [theirs.get(name, ""), *ours], name
+        large = records[(records.model == f"{name}_448") & (records.grid == "rotation")]
+        assert cells == [theirs.get(name, ""), placed(large), *ours], name
 
 
 def test_the_recipes_table(records):

@@ -136,5 +136,5 @@ def test_the_prose_has_no_number_of_its_own():
     text = (
         (PAPER / "paper.tex").read_text().split(r"\begin{abstract}")[1].split(r"\begin{thebib")[0]
     )
-    no_figures = r"[\d.]+\\linewidth|\d+pt|L\{[\d.]+\}|DINOv2|crop_dinov2"
+    no_figures = r"[\d.]+\\linewidth|\d+pt|L\{[\d.]+\}|DINOv2|\\stat\{[^}]+\}"
     assert not re.findall(r"\d+", re.sub(no_figures, "", text))
