@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from replication import gap, suites, tables
+from replication import gap, heads, suites, tables
 from replication.claims import estimate, verdict
 from replication.numbers import macros, numbers
 from replication.records import read_study
@@ -41,7 +41,7 @@ def main(
     decided = [(claim, [estimate(test, records) for test in claim.tests]) for claim in claims]
     verdicts = [verdict(*each) for each in decided]
     values = numbers(records, plan, verdicts, read_manifest(episodes[0]))
-    values |= gap.numbers(records) | suites.numbers(suite_records)
+    values |= gap.numbers(records) | heads.numbers(records) | suites.numbers(suite_records)
     sheets = [
         tables.rotation(records, pd.read_csv(published[0])),
         tables.translation(records, pd.read_csv(published[1])),
@@ -49,6 +49,7 @@ def main(
         tables.overview(records, dict(layouts), labels, "scattered"),
         tables.failures(records, labels),
         gap.table(records),
+        heads.table(records),
         suites.table(suite_records),
     ]
     texts = {sheet.label: sheet.latex() for sheet in sheets}

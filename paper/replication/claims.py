@@ -59,10 +59,20 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
         errors = 100 * missed.grasp_error_m.to_numpy()
         return Estimate(np.median(errors), *median_interval(errors, design(missed)), replicated)
     # A model's seeds are alike in both, so each model is one point.
-    points = pooled.groupby("model")[["validation_loss", measure]].mean().rank()
-    correlation = stats.pearsonr(points.validation_loss, points[measure])
-    low, high = correlation.confidence_interval()
-    return Estimate(correlation.statistic, low, high, replicated)
+    points = pooled.groupby("model")[["validation_loss", measure]].mean()
+    return Estimate(*_rank_correlation(points.validation_loss, points[measure]), replicated)
+
+
+def _rank_correlation(first: pd.Series, second: pd.Series) -> tuple[float, float, float]:
+    """Return Spearman's correlation, and the ends of Fisher's interval."""
+    value, count = stats.spearmanr(first, second).statistic, len(first)
+    if count < 4:
+        return value, -1, 1
+    # A perfect order would have an interval of no width. It gets that of one swap of neighbours.
+    most = 1 - 12 / (count**3 - count)
+    centre = np.arctanh(np.clip(value, -most, most))
+    low, high = np.tanh(stats.norm.interval(0.95, centre, (count - 3) ** -0.5))
+    return value, min(low, value), max(high, value)
 
 
 def verdict(claim: Claim, estimates: list[Estimate | None]) -> str:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from replication.records import MEASURES, select
-from replication.tables import NOT_RUN, PAPERS_MODELS
+from replication.cells import NOT_RUN, change
+from replication.records import MEASURES, PAPERS_MODELS, select
 from viewshift.report.comparison import compared
 from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import Paired
@@ -54,16 +54,6 @@ def effect(records: pd.DataFrame, choice: Choice, moves: str) -> Paired | None:
     return compared(_pooled(changed), _pooled(plain), MEASURES[moves])
 
 
-def _points(share: float) -> str:
-    return f"{100 * share:+z.0f}".replace("-", "−")
-
-
-def _change(found: Paired | None) -> str:
-    if not found:
-        return NOT_RUN
-    return "{} ({} to {})".format(*map(_points, (found.difference, *found.interval)))
-
-
 def table(records: pd.DataFrame) -> Sheet:
     """Return the three models' rates under each choice that has records, and its effect."""
     blocks = []
@@ -73,8 +63,8 @@ def table(records: pd.DataFrame) -> Sheet:
             parts = _parts(records, moves, choice.model, choice.grid)
             if seeds := pd.concat(parts).seed.nunique():
                 rates = [NOT_RUN if p.empty else percent(p[measure].mean())[:-1] for p in parts]
-                change = "" if choice is plain else _change(effect(records, choice, moves))
-                block.append(["" if block else moves, choice.title, str(seeds), *rates, change])
+                points = "" if choice is plain else change(effect(records, choice, moves))
+                block.append(["" if block else moves, choice.title, str(seeds), *rates, points])
         blocks.append(block)
     text = (
         "One choice at a time, on validation poses and starts: the percentage placed under "
@@ -89,7 +79,7 @@ def table(records: pd.DataFrame) -> Sheet:
 def numbers(records: pd.DataFrame) -> dict[str, object]:
     """Return each change of the table by `gap/CHOICE/MOVES`."""
     return {
-        f"gap/{name}/{moves}": _change(effect(records, choice, moves))
+        f"gap/{name}/{moves}": change(effect(records, choice, moves))
         for name, choice in CHOICES.items()
         for moves in MEASURES
     }

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from replication.cells import NOT_RUN
 from replication.claims import VERDICTS
-from replication.records import rates_by_seed, select
+from replication.records import PAPERS_MODELS, rates_by_seed, select
 from replication.settings import Run
-from replication.tables import NOT_RUN, PAPERS_MODELS
 from viewshift.common.store import Json
 from viewshift.data.settings import PAPER_RESOLUTION
 from viewshift.evaluate.failures import FAILURES

@@ -8,6 +8,7 @@ import pandas as pd
 from viewshift.common.formats import EPISODES
 from viewshift.report.comparison import read_records
 
+PAPERS_MODELS = "none", "all", "crop"
 MEASURES = {"rotation": "place", "translation": "grasp_plus"}
 """What the original scores each kind of move by."""
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from replication.cells import NOT_RUN
 from replication.records import select
-from replication.tables import NOT_RUN
 from viewshift.report.comparison import outcomes
 from viewshift.report.sheet import Sheet
 from viewshift.report.statistics import rate_interval

@@ -4,20 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
+from replication import cells
 from replication.claims import Estimate, verdict
-from replication.records import rates_by_seed, select
+from replication.records import PAPERS_MODELS, rates_by_seed, select
 from replication.settings import Claim, Test
 from viewshift.evaluate.failures import FAILURES
 from viewshift.report.companion_tables import FAILURE_HEADINGS
-from viewshift.report.comparison import outcomes
 from viewshift.report.latex import Bold, latex_text
 from viewshift.report.sheet import Sheet, percent
-from viewshift.report.statistics import Interval, rate_interval, wilson
+from viewshift.report.statistics import wilson
 from viewshift.report.wording import theta_labels
 
 Labels = Mapping[str, str]
-NOT_RUN = "not run"
-PAPERS_MODELS = "none", "all", "crop"
 _QUANTITIES = {
     "loss_correlation": "rank correlation",
     "median_miss_cm": "median error in cm",
@@ -25,18 +23,8 @@ _QUANTITIES = {
 }
 
 
-def _with_interval(rate: float, interval: Interval) -> str:
-    return "{} ({}–{})".format(*(percent(value)[:-1] for value in (rate, *interval)))
-
-
-def _ours(records: pd.DataFrame, measure: str) -> str:
-    if records.empty:
-        return NOT_RUN
-    return _with_interval(records[measure].mean(), rate_interval(*outcomes(records, measure)))
-
-
 def _theirs(successes: int, episodes: int) -> str:
-    return _with_interval(successes / episodes, wilson(int(successes), int(episodes)))
+    return cells.with_interval(successes / episodes, wilson(int(successes), int(episodes)))
 
 
 def _sheet(name: str, caption: str, header: list[str], blocks: list[list[list[str]]]) -> Sheet:
@@ -60,7 +48,7 @@ def rotation(records: pd.DataFrame, published: pd.DataFrame) -> Sheet:
         block = [[model, "published", *map(str, theirs.percent_as_printed), overall]]
         for source, ours in _versions(records, model, "rotation"):
             rates = [percent(rate)[:-1] for rate in ours.groupby("theta_deg").place.mean()]
-            block.append(["", source, *rates, _ours(ours, "place")])
+            block.append(["", source, *rates, cells.rate(ours, "place")])
         blocks.append(block)
     header = ["Model", "Source", *theta_labels(published.theta_deg).values(), Bold("Overall")]
     text = "Episodes placed on the rotation grid, in percent, by the angle θ; with 95% intervals."
@@ -78,7 +66,7 @@ def translation(records: pd.DataFrame, published: pd.DataFrame) -> Sheet:
         block = [[model, "published", *map(str, theirs), *rates]]
         for source, ours in _versions(records, model, "translation"):
             counts = [str((ours.outcome == outcome).sum()) for outcome in names]
-            rates = [_ours(ours, measure) for measure in ("place", "grasp_plus")]
+            rates = [cells.rate(ours, measure) for measure in ("place", "grasp_plus")]
             block.append(["", source, *counts, *rates])
         blocks.append(block)
     header = ["Model", "Source", "Place", "Grasp", "Miss", "Place, %", Bold("Grasp+, %")]
@@ -93,8 +81,8 @@ def overview(
     grids = ["rotation", "translation"] + ["plus"] * (layout == "scattered")
     rows = []
     for model in (model for model in layouts if layouts[model] == layout):
-        rates = [_ours(select(records, model, grid), "place") for grid in grids]
-        rates[2:] = [rate.replace(NOT_RUN, "") for rate in rates[2:]]
+        rates = [cells.rate(select(records, model, grid), "place") for grid in grids]
+        rates[2:] = [rate.replace(cells.NOT_RUN, "") for rate in rates[2:]]
         needs = "".join(set(records.needs[records.model == model]))
         seeds = ", ".join(percent(rate)[:-1] for rate in rates_by_seed(records, model))
         rows.append([labels[model], needs, seeds, *rates])
@@ -126,8 +114,8 @@ def claims(decided: Sequence[tuple[Claim, list[Estimate | None]]]) -> str:
     rows = []
     for claim, estimates in decided:
         lines = [_test_line(*pair) for pair in zip(claim.tests, estimates, strict=True)]
-        cells = [latex_text(claim.claim), latex_text(claim.published), r"\newline ".join(lines)]
-        rows.append(" & ".join([*cells, latex_text(verdict(claim, estimates))]) + r" \\")
+        texts = [latex_text(claim.claim), latex_text(claim.published), r"\newline ".join(lines)]
+        rows.append(" & ".join([*texts, latex_text(verdict(claim, estimates))]) + r" \\")
     return "\n\\addlinespace\n".join(rows) + "\n"
 
 

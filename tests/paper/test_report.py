@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from replication import gap, settings, suites, tables
+from replication import gap, heads, settings, suites, tables
 from replication.claims import Estimate, estimate, verdict
 from viewshift.common.formats import EPISODES
 
@@ -88,6 +88,19 @@ def test_the_other_quantities():
     assert value("loss_correlation", list(placed)) == pytest.approx(expected)
 
 
+def test_a_rank_correlation_has_fishers_interval_and_a_few_models_in_order_decide_nothing():
+    def found(*placed):
+        models = dict(zip("abcdef", placed, strict=False))
+        test = settings.Test(quantity="loss_correlation", of=list(models), above=-0.5)
+        result = estimate(test, records(**models))
+        return result.low, result.high
+
+    expected = stats.pearsonr(range(6), [5, 3, 4, 1, 0, 2]).confidence_interval()
+    assert found(90, 50, 70, 10, 0, 40) == pytest.approx(tuple(expected))
+    for low, high in found(80, 60, 40), found(80, 60, 40, 20):
+        assert low == pytest.approx(-1) and high > 0
+
+
 def test_a_suites_rate_shows_a_single_failure_and_a_missing_row():
     data = records(object=100, object_blind=50).assign(grid="stored", training_steps=1000)
     data.iloc[0, data.columns.get_loc("place")] = False
@@ -113,6 +126,21 @@ def test_a_choice_is_compared_with_the_models_that_differ_in_it_alone():
     rows = {row[1]: row[2:] for row in gap.table(data).blocks[0]}
     assert rows["Our set-up"] == ["3", "40", "60", "80", ""]
     assert rows["Noisier demos"] == ["3", "not run", "not run", "7", "not run"]
+
+
+def test_two_heads_are_compared_on_the_same_views_and_seeds():
+    data = records(none_scattered=10, locate_plain=30, direct_moved=50, image_only=90)
+    data = data[(data.model != "direct_moved") | (data.seed == 0)]
+    data.loc[(data.model == "image_only") & (data.seed > 0), "place"] = False
+    rows = {
+        row[1]: [cell.split(" (")[0] for cell in row[2:]] for row in heads.table(data).blocks[0]
+    }
+    assert rows == {
+        "plain": ["3", "10", "30", "+20"],
+        "warped": ["1", "50", "90", "+40"],
+        "re-rendered": ["0", "not run", "not run", "not run"],
+    }
+    assert heads.numbers(data)["heads/warped/rotation"].startswith("+40 (+")
 
 
 def test_the_committed_records_are_whole_planned_and_of_their_preset():
