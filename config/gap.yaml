@@ -1,4 +1,5 @@
-# Why our rates differ from the published ones: each model changes one thing.
+# Why our rates differ from the published ones, and why the baselines fail on `scattered`.
+# Each model changes one thing.
 # It shares the default preset's folder and its trained policies. See docs/report.md.
 build: []
 
@@ -32,3 +33,9 @@ models:
   none_last: {checkpoint: {of: none}, rollout: {gripper: last}}
   crop_last: {checkpoint: {of: crop}, rollout: {gripper: last}}
   all_last: {checkpoint: {of: all}, rollout: {gripper: last}}
+  # Would more training help? These have twice the default preset's, or half in smaller batches.
+  none_scattered_double: {layout: scattered, augmentation: none, training: &double {steps: 2400}}
+  crop_scattered_double: {layout: scattered, augmentation: crop, training: *double}
+  none_scattered_half:
+    {layout: scattered, augmentation: none, training: &half {steps: 2400, batch_size: 8}}
+  crop_scattered_half: {layout: scattered, augmentation: crop, training: *half}

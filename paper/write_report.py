@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from replication import gap, heads, suites, tables
-from replication.claims import estimate, verdict
+from replication.claims import decide, verdict, with_retests
 from replication.numbers import macros, numbers
-from replication.records import read_study
+from replication.records import published_rates, read_study
 from replication.settings import Claim, Run
 from viewshift.common.errors import ViewshiftError
 from viewshift.common.settings import Many
@@ -38,13 +38,16 @@ def main(
     look: Style,
 ) -> None:
     records, suite_records = read_study([*episodes, *variant_episodes]), read_study(suite_episodes)
-    decided = [(claim, [estimate(test, records) for test in claim.tests]) for claim in claims]
+    rotation, translation = map(pd.read_csv, published)
+    decided = [decide(claim, records) for claim in claims]
     verdicts = [verdict(*each) for each in decided]
+    closest = gap.closest(records, published_rates(rotation, translation))
+    decided = with_retests(decided, gap.under(records, closest), closest.title.lower())
     values = numbers(records, plan, verdicts, read_manifest(episodes[0]))
     values |= gap.numbers(records) | heads.numbers(records) | suites.numbers(suite_records)
     sheets = [
-        tables.rotation(records, pd.read_csv(published[0])),
-        tables.translation(records, pd.read_csv(published[1])),
+        tables.rotation(records, rotation),
+        tables.translation(records, translation),
         tables.overview(records, dict(layouts), labels, "fixed"),
         tables.overview(records, dict(layouts), labels, "scattered"),
         tables.failures(records, labels),

@@ -1,5 +1,6 @@
 """Decide each of the original study's claims from the records. paper/claims.yaml has the rules."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,6 +74,25 @@ def _rank_correlation(first: pd.Series, second: pd.Series) -> tuple[float, float
     centre = np.arctanh(np.clip(value, -most, most))
     low, high = np.tanh(stats.norm.interval(0.95, centre, (count - 3) ** -0.5))
     return value, min(low, value), max(high, value)
+
+
+Decided = tuple[Claim, list[Estimate | None]]
+
+
+def decide(claim: Claim, records: pd.DataFrame) -> Decided:
+    """Return a claim with the quantity of each of its tests."""
+    return claim, [estimate(test, records) for test in claim.tests]
+
+
+def with_retests(decided: Sequence[Decided], records: pd.DataFrame, setting: str) -> list[Decided]:
+    """Follow each claim that is not testable here with its tests on another setting's records."""
+    rows = []
+    for claim, estimates in decided:
+        rows.append((claim, estimates))
+        if verdict(claim, estimates) == "not testable here":
+            again = {"claim": f"The same, in the closest setting: {setting}", "published": ""}
+            rows.append(decide(claim.model_copy(update=again), records))
+    return rows
 
 
 def verdict(claim: Claim, estimates: list[Estimate | None]) -> str:

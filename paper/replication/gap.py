@@ -1,5 +1,7 @@
 """The report's table of the choices that might explain the gap to the published rates."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -52,6 +54,28 @@ def effect(records: pd.DataFrame, choice: Choice, moves: str) -> Paired | None:
     if any(part.empty for part in changed + plain):
         return None
     return compared(_pooled(changed), _pooled(plain), MEASURES[moves])
+
+
+def closest(records: pd.DataFrame, published: Mapping[str, float]) -> Choice:
+    """Return the choice whose pooled validation rates are nearest to the published ones."""
+
+    def distance(choice: Choice) -> float:
+        parts = {moves: _parts(records, moves, choice.model, choice.grid) for moves in MEASURES}
+        if any(part.empty for each in parts.values() for part in each):
+            return math.inf
+        rates = {moves: pd.concat(parts[moves])[MEASURES[moves]].mean() for moves in MEASURES}
+        return float(sum(abs(rates[moves] - published[moves]) for moves in MEASURES))
+
+    return min(CHOICES.values(), key=distance)
+
+
+def under(records: pd.DataFrame, choice: Choice) -> pd.DataFrame:
+    """Return the test episodes of a choice, under the names that they would have without it."""
+    return pd.concat(
+        select(records, model + choice.model, grid + choice.grid).assign(model=model, grid=grid)
+        for model in PAPERS_MODELS
+        for grid in MEASURES
+    )
 
 
 def table(records: pd.DataFrame) -> Sheet:

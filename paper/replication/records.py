@@ -26,6 +26,15 @@ def read_study(files: Sequence[Path]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
+def published_rates(rotation: pd.DataFrame, translation: pd.DataFrame) -> dict[str, float]:
+    """Return the original's rates on each grid, for its three models together."""
+    counts = translation[["place", "grasp", "miss"]].sum()
+    return {
+        "rotation": rotation.successes.sum() / rotation.episodes.sum(),
+        "translation": 1 - counts.miss / counts.sum(),
+    }
+
+
 def select(
     records: pd.DataFrame, model: str, grid: str, theta: tuple[float, float] | None = None
 ) -> pd.DataFrame:

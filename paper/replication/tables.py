@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from replication import cells
-from replication.claims import Estimate, verdict
+from replication.claims import Decided, Estimate, verdict
 from replication.records import PAPERS_MODELS, rates_by_seed, select
-from replication.settings import Claim, Test
+from replication.settings import Test
 from viewshift.evaluate.failures import FAILURES
 from viewshift.report.companion_tables import FAILURE_HEADINGS
 from viewshift.report.latex import Bold, latex_text
@@ -109,7 +109,7 @@ def failures(records: pd.DataFrame, labels: Labels) -> Sheet:
     )
 
 
-def claims(decided: Sequence[tuple[Claim, list[Estimate | None]]]) -> str:
+def claims(decided: Sequence[Decided]) -> str:
     """Return the body of the table of claims: a row a claim, and in it a line a test."""
     rows = []
     for claim, estimates in decided:

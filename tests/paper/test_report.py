@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 from replication import gap, heads, settings, suites, tables
-from replication.claims import Estimate, estimate, verdict
+from replication.claims import Estimate, decide, estimate, verdict, with_retests
+from replication.records import published_rates
 from viewshift.common.formats import EPISODES
 
 PAPER = Path(__file__).parents[2] / "paper"
@@ -126,6 +127,25 @@ def test_a_choice_is_compared_with_the_models_that_differ_in_it_alone():
     rows = {row[1]: row[2:] for row in gap.table(data).blocks[0]}
     assert rows["Our set-up"] == ["3", "40", "60", "80", ""]
     assert rows["Noisier demos"] == ["3", "not run", "not run", "7", "not run"]
+
+
+def test_a_claim_at_the_ceiling_is_tested_again_in_the_setting_nearest_to_the_published_rates():
+    published = published_rates(
+        *(pd.read_csv(PAPER / f"data/published-{g}.csv") for g in ("rotation", "translation"))
+    )
+    assert published["rotation"] == (12 + 22 + 36) / (3 * 192)
+    placed = {"none": 100, "all": 100, "crop": 100}
+    placed |= {"none_first": 0, "all_first": 0, "crop_first": 0, "crop_noisy": 15}
+    placed |= {"none_last": 5, "all_last": 15, "crop_last": 35}
+    data = records(**placed).assign(grasp_plus=lambda each: each.place)
+    data = pd.concat(data.assign(grid=g) for g in ("rotation", "val_rotation", "val_translation"))
+    closest = gap.closest(data, published)
+    assert closest is gap.CHOICES["last"]
+    tests = {"of": "crop", "minus": "none", "above": 0}, {"of": "crop", "above": 0.5}
+    decided = [decide(settings.Claim(claim="", published="", tests=t), data) for t in tests]
+    rows = with_retests(decided, gap.under(data, closest), "last")
+    assert [verdict(*row) for row in rows] == ["not testable here", "reproduced", "reproduced"]
+    assert rows[1][1][0].value == pytest.approx(0.3)
 
 
 def test_two_heads_are_compared_on_the_same_views_and_seeds():
