@@ -33,9 +33,10 @@ models:
   none_last: {checkpoint: {of: none}, rollout: {gripper: last}}
   crop_last: {checkpoint: {of: crop}, rollout: {gripper: last}}
   all_last: {checkpoint: {of: all}, rollout: {gripper: last}}
-  # Would more training help? These have twice the default preset's, or half in smaller batches.
-  none_scattered_double: {layout: scattered, augmentation: none, training: &double {steps: 2400}}
-  crop_scattered_double: {layout: scattered, augmentation: crop, training: *double}
-  none_scattered_half:
-    {layout: scattered, augmentation: none, training: &half {steps: 2400, batch_size: 8}}
-  crop_scattered_half: {layout: scattered, augmentation: crop, training: *half}
+  # Would more training help on `scattered`? Each name gives the thousands of training samples.
+  none_19k: &least {layout: scattered, training: {steps: 2400, batch_size: 8}}
+  none_38k: &more {layout: scattered, training: {steps: 1200}}
+  none_77k: &most {layout: scattered, training: {steps: 2400}}
+  crop_19k: {<<: *least, augmentation: crop}
+  crop_38k: {<<: *more, augmentation: crop}
+  crop_77k: {<<: *most, augmentation: crop}
