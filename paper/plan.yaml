@@ -30,6 +30,14 @@
      none_first, crop_first, all_first, none_last, crop_last, all_last]
   seeds: [0, 1, 2]
   grids: [val_rotation, val_translation]
+- preset: gap
+  models: [none_displaced, crop_displaced, all_displaced]
+  seeds: [0, 1, 2]
+  grids: [rotation, translation]
+- preset: gap
+  models: [none_19k, none_38k, none_77k, crop_19k, crop_38k, crop_77k]
+  seeds: 0
+  grids: five_cameras
 - preset: noisy
   models: [none_noisy, crop_noisy, all_noisy]
   seeds: 0
