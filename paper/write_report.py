@@ -19,6 +19,7 @@ from viewshift.report import style
 from viewshift.report.comparison import Comparison
 from viewshift.report.plots import DRAW
 from viewshift.report.settings import Style, Subject
+from viewshift.report.sheet import percent
 
 
 def main(
@@ -41,10 +42,12 @@ def main(
     rotation, translation = map(pd.read_csv, published)
     decided = [decide(claim, records) for claim in claims]
     verdicts = [verdict(*each) for each in decided]
-    closest = gap.closest(records, published_rates(rotation, translation))
+    theirs = published_rates(rotation, translation)
+    closest = gap.closest(records, theirs)
     decided = with_retests(decided, gap.under(records, closest), closest.title.lower())
     values = numbers(records, plan, verdicts, read_manifest(episodes[0]))
     values |= gap.numbers(records) | heads.numbers(records) | suites.numbers(suite_records)
+    values |= {f"published/{grid}": percent(rate) for grid, rate in theirs.items()}
     sheets = [
         tables.rotation(records, rotation),
         tables.translation(records, translation),

@@ -24,6 +24,7 @@ class Choice:
     """The end of the names of the models that differ in this choice alone."""
 
 
+_PLAIN = Choice("Our set-up")
 CHOICES = {
     "brief": Choice("Short training", "_brief"),
     "resolution": Choice("Short training, full-size frames", "_448", against="_brief"),
@@ -56,15 +57,20 @@ def effect(records: pd.DataFrame, choice: Choice, moves: str) -> Paired | None:
     return compared(_pooled(changed), _pooled(plain), MEASURES[moves])
 
 
+def _rate(records: pd.DataFrame, choice: Choice, moves: str) -> float | None:
+    """Return the three models' rate together, or None if one has no records."""
+    parts = _parts(records, moves, choice.model, choice.grid)
+    if any(part.empty for part in parts):
+        return None
+    return float(pd.concat(parts)[MEASURES[moves]].mean())
+
+
 def closest(records: pd.DataFrame, published: Mapping[str, float]) -> Choice:
     """Return the choice whose pooled validation rates are nearest to the published ones."""
 
     def distance(choice: Choice) -> float:
-        parts = {moves: _parts(records, moves, choice.model, choice.grid) for moves in MEASURES}
-        if any(part.empty for each in parts.values() for part in each):
-            return math.inf
-        rates = {moves: pd.concat(parts[moves])[MEASURES[moves]].mean() for moves in MEASURES}
-        return float(sum(abs(rates[moves] - published[moves]) for moves in MEASURES))
+        pairs = ((_rate(records, choice, moves), published[moves]) for moves in MEASURES)
+        return sum(math.inf if ours is None else abs(ours - theirs) for ours, theirs in pairs)
 
     return min(CHOICES.values(), key=distance)
 
@@ -83,11 +89,11 @@ def table(records: pd.DataFrame) -> Sheet:
     blocks = []
     for moves, measure in MEASURES.items():
         block: list[list[str]] = []
-        for choice in (plain := Choice("Our set-up")), *CHOICES.values():
+        for choice in _PLAIN, *CHOICES.values():
             parts = _parts(records, moves, choice.model, choice.grid)
             if seeds := pd.concat(parts).seed.nunique():
                 rates = [NOT_RUN if p.empty else percent(p[measure].mean())[:-1] for p in parts]
-                points = "" if choice is plain else change(effect(records, choice, moves))
+                points = "" if choice is _PLAIN else change(effect(records, choice, moves))
                 block.append(["" if block else moves, choice.title, str(seeds), *rates, points])
         blocks.append(block)
     text = (
@@ -101,9 +107,11 @@ def table(records: pd.DataFrame) -> Sheet:
 
 
 def numbers(records: pd.DataFrame) -> dict[str, object]:
-    """Return each change of the table by `gap/CHOICE/MOVES`."""
-    return {
-        f"gap/{name}/{moves}": change(effect(records, choice, moves))
-        for name, choice in CHOICES.items()
-        for moves in MEASURES
-    }
+    """Return each change by `gap/CHOICE/MOVES`, and the pooled rate by that key and `/rate`."""
+    values: dict[str, object] = {}
+    for name, choice in (CHOICES | {"plain": _PLAIN}).items():
+        for moves in MEASURES:
+            rate = _rate(records, choice, moves)
+            values[f"gap/{name}/{moves}"] = change(effect(records, choice, moves))
+            values[f"gap/{name}/{moves}/rate"] = NOT_RUN if rate is None else percent(rate)
+    return values

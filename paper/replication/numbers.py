@@ -20,7 +20,6 @@ def numbers(
     records: pd.DataFrame, plan: Sequence[Run], verdicts: Sequence[str], reference: Json
 ) -> dict[str, object]:
     """Return the values by key. `reference` is the manifest of a baseline's records."""
-    steps = {step["kind"]: step["settings"] for step in reference["provenance"]["lineage"].values()}
     data = reference["about"]["policy"]["about"]["data"]
     widest = records.theta_deg[records.grid == "rotation"].max()
     values: dict[str, object] = {
@@ -28,7 +27,7 @@ def numbers(
         "resolution": data["render"]["resolution"],
         "demos": data["demos"],
         "cameras": data["cameras"],
-        "batch": steps["weights"]["training"]["batch_size"],
+        "batch": select(records, "none", "rotation").batch_size.max(),
         "widest": f"{widest:g}°",
         "episodes": f"{len(records):,}",
         "policies": records.groupby(["model", "seed"]).ngroups,
@@ -47,6 +46,8 @@ def numbers(
     values["commits"] = ", ".join(sorted(commits))
     for model in {model for model, _, _ in plan}:
         values |= {f"{model}/{key}": text for key, text in _training(records, model).items()}
+    samples = (records.training_steps * records.batch_size).groupby(records.model).max()
+    values |= {f"{model}/samples": f"{count:,}" for model, count in samples.items()}
     for layout, suffix in ("fixed", ""), ("scattered", "_scattered"):
         baselines = [select(records, model + suffix, "rotation") for model in PAPERS_MODELS]
         failures = pd.concat(baselines).query("not place").failure

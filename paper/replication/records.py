@@ -14,13 +14,15 @@ MEASURES = {"rotation": "place", "translation": "grasp_plus"}
 
 
 def read_study(files: Sequence[Path]) -> pd.DataFrame:
-    """Return every episode, with `commits`, `resolution`, `validation_loss`, `training_steps`."""
+    """Return every episode, with its `commits`, its `resolution` and facts about its training."""
     parts = []
     for file in files:
         manifest = EPISODES.check(file)
         policy, made = manifest["about"]["policy"]["about"], manifest["provenance"]
         training = {"validation_loss": policy["validation_loss"], "training_steps": policy["step"]}
         training["resolution"] = policy["data"]["render"]["resolution"]
+        weights = next(step for step in made["lineage"].values() if step["kind"] == "weights")
+        training["batch_size"] = weights["settings"]["training"]["batch_size"]
         commits = {step["commit"] or "unknown" for step in [made, *made["lineage"].values()]}
         parts.append(read_records(file).assign(**training, commits=" ".join(commits)))
     return pd.concat(parts, ignore_index=True)

@@ -45,6 +45,11 @@ def test_the_recipes_table(records):
         assert cells[:3] == list(map(placed, parts)), name
 
 
+def test_the_table_of_lengths_of_training(records):
+    for name, cells in rows("docs/protocol.md", "| augmentation | 19,200").items():
+        assert cells == [placed(records[records.model == f"{name}_{n}k"]) for n in (19, 38, 77)]
+
+
 def test_the_table_of_parts(records):
     for name, cells in rows("docs/recipes.md", "| model | what it lacks").items():
         own = records[(records.model == name) & (records.grid == "val_cameras")]

@@ -124,6 +124,7 @@ def test_a_choice_is_compared_with_the_models_that_differ_in_it_alone():
     counts = {name: (each.wins, each.losses) for name, each in found.items() if each}
     assert counts == {"brief": (0, 45), "resolution": (0, 270), "stored": (0, 180)}
     assert gap.numbers(data)["gap/resolution/rotation"].startswith("−30 (−")
+    assert gap.numbers(data)["gap/stored/rotation/rate"] == "40%"
     rows = {row[1]: row[2:] for row in gap.table(data).blocks[0]}
     assert rows["Our set-up"] == ["3", "40", "60", "80", ""]
     assert rows["Noisier demos"] == ["3", "not run", "not run", "7", "not run"]
