@@ -3,7 +3,7 @@
 import pandas as pd
 
 from replication import cells
-from replication.records import select
+from replication.records import MEASURES, select
 from viewshift.report.comparison import compared
 from viewshift.report.sheet import Sheet
 
@@ -13,7 +13,6 @@ _VIEWS = {
     "re-rendered": ("direct_rerendered", "rerendered"),
 }
 """The model with the original's head, and the model with ours."""
-_GRIDS = "rotation", "translation"
 
 
 def _pair(records: pd.DataFrame, views: str, grid: str) -> list[pd.DataFrame]:
@@ -29,7 +28,7 @@ def _gain(direct: pd.DataFrame, locating: pd.DataFrame) -> str:
 def table(records: pd.DataFrame) -> Sheet:
     """Return each head's rate with each kind of training view."""
     blocks = []
-    for grid in _GRIDS:
+    for grid in MEASURES:
         block: list[list[str]] = []
         for views in _VIEWS:
             pair = _pair(records, views, grid)
@@ -51,5 +50,5 @@ def numbers(records: pd.DataFrame) -> dict[str, object]:
     return {
         f"heads/{views}/{grid}": _gain(*_pair(records, views, grid))
         for views in _VIEWS
-        for grid in _GRIDS
+        for grid in MEASURES
     }
