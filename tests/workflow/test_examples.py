@@ -86,6 +86,7 @@ def test_a_server_that_is_down_scores_nothing(scratch):
     assert not list(scratch.results.glob("*/served/seed0/**/*.[nc][ps][zv]"))
 
 
+@pytest.mark.slow
 def test_demos_from_a_libero_file(scratch, libero_file):
     shutil.copy(libero_file, scratch.root / "demos.hdf5")
     (scratch.root / "few.yaml").write_text("datasets: {teleoperated: {validation_demos: 2}}")

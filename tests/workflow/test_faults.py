@@ -19,6 +19,7 @@ def same_records(first, second):
     return (first.results / RECORDS).read_bytes() == (second.results / RECORDS).read_bytes()
 
 
+@pytest.mark.slow
 def test_sigkill_at_each_stage(smoke, scratch):
     for file in "demos/fixed/train-5.h5", CACHE, WEIGHTS, POLICY, RECORDING, RECORDS:
         (scratch.results / file).unlink()

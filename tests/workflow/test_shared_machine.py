@@ -22,6 +22,7 @@ def as_another_user(run):
     return ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", *rights]
 
 
+@pytest.mark.slow
 def test_two_users_build_at_once_and_nothing_prompts(smoke, scratch, tmp_path):
     other = type(smoke)(tmp_path)
     for name in "site", "config", "profiles":
