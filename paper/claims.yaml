@@ -70,9 +70,14 @@
   published: no figure
   # Spearman's correlation over the runs that share one validation set. Predicting makes it negative.
   tests:
-    quantity: loss_correlation
-    of: [none, crop, all, perspective, rotation, shear, crop_keypoint, crop_dinov2]
-    above: -0.5
+    - quantity: loss_correlation
+      name: fixed
+      of: [none, crop, all, perspective, rotation, shear, crop_keypoint, crop_dinov2]
+      above: -0.5
+    - quantity: loss_correlation
+      name: scattered
+      of: [none_scattered, crop_scattered, all_scattered]
+      above: -0.5
 - claim: Beyond 15°, misses aim 5 to 10 cm off
   published: about 30 rollouts
   tests:

@@ -47,6 +47,7 @@ def main(
     decided = with_retests(decided, gap.under(records, closest), closest.title.lower())
     values = numbers(records, plan, verdicts, read_manifest(episodes[0]))
     values |= gap.numbers(records) | heads.numbers(records) | suites.numbers(suite_records)
+    values |= tables.named_results(decided)
     values |= {f"published/{grid}": percent(rate) for grid, rate in theirs.items()}
     sheets = [
         tables.rotation(records, rotation),

@@ -59,14 +59,14 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
             return Estimate(np.nan, np.nan, np.nan)
         errors = 100 * missed.grasp_error_m.to_numpy()
         return Estimate(np.median(errors), *median_interval(errors, design(missed)), replicated)
-    # A model's seeds are alike in both, so each model is one point.
-    points = pooled.groupby("model")[["validation_loss", measure]].mean()
-    return Estimate(*_rank_correlation(points.validation_loss, points[measure]), replicated)
+    runs = pooled.groupby(["model", "seed"])[["validation_loss", measure]].mean()
+    value = stats.spearmanr(runs.validation_loss, runs[measure]).statistic
+    # A model's seeds are alike in both, so each model counts once towards the interval.
+    return Estimate(*_with_fishers_interval(value, len(parts)), replicated)
 
 
-def _rank_correlation(first: pd.Series, second: pd.Series) -> tuple[float, float, float]:
-    """Return Spearman's correlation, and the ends of Fisher's interval."""
-    value, count = stats.spearmanr(first, second).statistic, len(first)
+def _with_fishers_interval(value: float, count: int) -> tuple[float, float, float]:
+    """Return a rank correlation of `count` independent points, and the ends of its interval."""
     if count < 4:
         return value, -1, 1
     # A perfect order would have an interval of no width. It gets that of one swap of neighbours.

@@ -31,12 +31,19 @@ class Test(Settings):
     above: float | None = None
     below: float | None = None
     ceiling: float = 0.95
+    name: Name | None = None
+    """Tells a claim's tests apart in its row, and lets the prose quote the result."""
 
     @model_validator(mode="after")
     def _one_bound(self) -> Self:
         if (self.above is None) == (self.below is None):
             raise ValueError("give either `above` or `below`")
         return self
+
+    @property
+    def bound(self) -> float:
+        """Whichever of `above` and `below` is given."""
+        return self.above or self.below or 0
 
 
 class Claim(Settings):

@@ -1,6 +1,7 @@
 """The report's tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -119,22 +120,31 @@ def claims(decided: Sequence[Decided]) -> str:
     return "\n\\addlinespace\n".join(rows) + "\n"
 
 
+def named_results(decided: Sequence[Decided]) -> dict[str, object]:
+    """Return the estimate of each test that has a name, by `QUANTITY/NAME`."""
+    return {
+        f"{test.quantity}/{test.name}": _number(test, found.value) if found else cells.NOT_RUN
+        for claim, estimates in decided
+        for test, found in zip(claim.tests, estimates, strict=True)
+        if test.name
+    }
+
+
+def _number(test: Test, value: float) -> str:
+    scale, digits = (100, 0) if test.quantity in ("rate", "named_failures") else (1, 2)
+    # Rounding must not hide on which side of its bound a value lies.
+    digits += round(scale * value, digits) == round(scale * test.bound, digits)
+    return f"{round(scale * value, digits):zg}".replace("-", "−")
+
+
 def _test_line(test: Test, found: Estimate | None) -> str:
-    is_share = test.quantity in ("rate", "named_failures")
-
-    limit = test.above if test.above is not None else test.below or 0
-
-    def number(value: float) -> str:
-        scale, digits = (100, 0) if is_share else (1, 2)
-        # Rounding must not hide on which side of its bound a value lies.
-        digits += round(scale * value, digits) == round(scale * limit, digits)
-        return f"{round(scale * value, digits):zg}".replace("-", "−")
-
+    number = partial(_number, test)
     name = _QUANTITIES.get(test.quantity) or " − ".join(filter(None, [*test.of, test.minus]))
     where = " (T)" if test.grid == "translation" else ""
     if test.theta:
         where = " (θ {})".format("–".join(dict.fromkeys(f"{end:g}°" for end in test.theta)))
-    bound = f"{'<' if test.above is None else '>'} {number(limit)}"
+    where += f" ({test.name})" if test.name else ""
+    bound = f"{'<' if test.above is None else '>'} {number(test.bound)}"
     result = f": {number(found.value)} [{number(found.low)}, {number(found.high)}]" if found else ""
     alone = ", one seed" * bool(found and not found.replicated)
     if found and found.baseline >= test.ceiling:

@@ -102,6 +102,19 @@ def test_a_rank_correlation_has_fishers_interval_and_a_few_models_in_order_decid
         assert low == pytest.approx(-1) and high > 0
 
 
+def test_a_rank_correlation_is_over_runs_and_more_seeds_do_not_narrow_it():
+    test = {"quantity": "loss_correlation", "name": "own", "of": list("abcde"), "above": -0.5}
+    claim = settings.Claim(claim="", published="", tests=test)
+    data = records(a=80, b=40, c=60, d=20, e=0)
+    [thrice], [once] = (decide(claim, each)[1] for each in (data, data.query("seed == 0")))
+    assert (thrice.low, thrice.high) == pytest.approx((once.low, once.high))
+    data = data.assign(validation_loss=data.validation_loss + 1.3 * data.seed)
+    losses = np.add.outer(range(5), [0, 1.3, 2.6]).ravel()
+    expected = stats.spearmanr(losses, np.repeat([80, 40, 60, 20, 0], 3)).statistic
+    [(key, text)] = tables.named_results([decide(claim, data)]).items()
+    assert (key, text) == ("loss_correlation/own", f"−{round(-expected, 2)}")
+
+
 def test_a_suites_rate_shows_a_single_failure_and_a_missing_row():
     data = records(object=100, object_blind=50).assign(grid="stored", training_steps=1000)
     data.iloc[0, data.columns.get_loc("place")] = False
