@@ -130,7 +130,11 @@ models:
 
   # The same where a policy has to see.
   none_scattered: &none_scattered
-    {label: No augmentation, layout: scattered, augmentation: none, training: &longer {steps: 1200}}
+    label: No augmentation
+    layout: scattered
+    augmentation: none
+    # As many samples as on `fixed`, in four times as many steps.
+    training: &small_batches {steps: 2400, batch_size: 8}
   crop_scattered: {<<: *none_scattered, label: Crop, augmentation: crop}
   all_scattered: {<<: *none_scattered, label: All augmentations, augmentation: all}
   blind_scattered: {<<: *none_scattered, label: Blind (no image), network: {backbone: null}}
@@ -172,7 +176,7 @@ models:
     augmentation: any_camera
     network: {head: locate, calibrated: true}
     training: &locating
-      <<: [*longer, &brisk {learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}]
+      <<: [*small_batches, &brisk {learning_rate: 2.0e-3, backbone_learning_rate: 1.0e-3}]
   image_only: &image_only
     label: Image recipe
     layout: scattered
@@ -229,6 +233,10 @@ tables:
     {kind: summary, grid: [val_rotation, val_rim, val_translation, val_nudged], models: *recipes}
   calibration:
     {kind: calibration, grid: [val_rotation, off_by_1, off_by_2, off_by_3], models: calibrated}
+  heads:
+    kind: summary
+    grid: [rotation, translation]
+    models: [none_scattered, direct_moved, direct_rerendered, locate_plain, image_only, rerendered]
   ablation:
     kind: summary
     grid: [val_rotation, val_rim]
