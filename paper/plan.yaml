@@ -7,8 +7,7 @@
   seeds: 0
   grids: plus
 - models:
-    [blind, blind_scattered, image_only_fixed, rerendered_fixed, calibrated_fixed,
-     perspective, rotation, shear, crop_keypoint, crop_dinov2,
+    [blind, blind_scattered, perspective, rotation, shear, crop_keypoint, crop_dinov2,
      none_single, crop_single, all_single, curriculum_single, short, long_sixth, long_half, long]
   seeds: 0
   grids: [rotation, translation]
