@@ -4,7 +4,7 @@
 # `below` its bound, and fails if none of it is. A claim is reproduced if all its tests hold, not
 # reproduced if any fails, and otherwise undecided. With fewer than three training runs behind it,
 # a test neither holds nor fails. A claim is not testable here if one of its comparisons does not
-# hold, and `minus` already succeeds at the `ceiling` rate, which is 0.95 unless it is given.
+# hold, and `minus` already succeeds at a rate of 0.95, divided by `times` if that is given.
 #
 # The quantity is `of`'s rate, or its paired difference from `minus`: of placing on the rotation
 # grid, and of grasp+ on the translation grid. `theta` keeps the cells within that range.
@@ -13,10 +13,7 @@
   tests: {of: crop, minus: none, grid: translation, above: 0}
 - claim: It does so fivefold
   published: 10 against 2 of 25
-  tests:
-    # No rate is five times a rate above 20%.
-    - {of: crop, minus: none, grid: translation, above: 0, ceiling: 0.2}
-    - {of: none, grid: translation, below: 0.2}
+  tests: {of: crop, minus: none, times: 5, grid: translation, above: 0}
 - claim: Crop is best overall under rotation
   published: 19%, all 11%, none 6%
   tests:
@@ -72,7 +69,7 @@
   tests:
     - quantity: loss_correlation
       name: fixed
-      of: [none, crop, all, perspective, rotation, shear, crop_keypoint, crop_dinov2]
+      of: [none, crop, all]
       above: -0.5
     - quantity: loss_correlation
       name: scattered

@@ -43,12 +43,17 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
         if not result:
             return None
         baseline = parts[1][measure].mean()
-        return Estimate(result.difference, *result.interval, len(seeds) >= LEAST_SEEDS, baseline)
+        found = (result.difference, *result.interval)
+        if test.times > 1:
+            # The paired interval is for a plain difference. The two rates' own ends are safe.
+            ours, theirs = (_rate(part[part.seed.isin(seeds)], measure) for part in parts)
+            found = tuple(ours - test.times * theirs[[0, 2, 1]])
+        return Estimate(found[0], found[1], found[2], len(seeds) >= LEAST_SEEDS, baseline)
     pooled = pd.concat(parts)
     replicated = pooled.groupby(["model", "seed"]).ngroups >= LEAST_SEEDS
     if test.quantity == "rate":
-        interval = rate_interval(*outcomes(pooled, measure))
-        return Estimate(pooled[measure].mean(), *interval, replicated)
+        value, low, high = _rate(pooled, measure)
+        return Estimate(value, low, high, replicated)
     if test.quantity == "named_failures":
         failed = pooled[~pooled.place]
         named = failed.failure.isin(_NAMED_FAILURES).to_numpy()
@@ -63,6 +68,11 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
     value = stats.spearmanr(runs.validation_loss, runs[measure]).statistic
     # A model's seeds are alike in both, so each model counts once towards the interval.
     return Estimate(*_with_fishers_interval(value, len(parts)), replicated)
+
+
+def _rate(records: pd.DataFrame, measure: str) -> np.ndarray:
+    """Return a rate, and the low and high ends of its interval."""
+    return np.array([records[measure].mean(), *rate_interval(*outcomes(records, measure))])
 
 
 def _with_fishers_interval(value: float, count: int) -> tuple[float, float, float]:

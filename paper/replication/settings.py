@@ -26,11 +26,12 @@ class Test(Settings):
     quantity: Literal["rate", "loss_correlation", "median_miss_cm", "named_failures"] = "rate"
     of: Many[Name]
     minus: Name | None = None
+    times: int = 1
+    """The rate of `minus` is multiplied by this."""
     grid: Literal["rotation", "translation"] = "rotation"
     theta: tuple[float, float] | None = None
     above: float | None = None
     below: float | None = None
-    ceiling: float = 0.95
     name: Name | None = None
     """Tells a claim's tests apart in its row, and lets the prose quote the result."""
 
@@ -39,6 +40,11 @@ class Test(Settings):
         if (self.above is None) == (self.below is None):
             raise ValueError("give either `above` or `below`")
         return self
+
+    @property
+    def ceiling(self) -> float:
+        """The rate of `minus` that leaves no room for a gain."""
+        return 0.95 / self.times
 
     @property
     def bound(self) -> float:

@@ -139,7 +139,8 @@ def _number(test: Test, value: float) -> str:
 
 def _test_line(test: Test, found: Estimate | None) -> str:
     number = partial(_number, test)
-    name = _QUANTITIES.get(test.quantity) or " − ".join(filter(None, [*test.of, test.minus]))
+    minus = f"{test.times} × {test.minus}" if test.times > 1 else test.minus
+    name = _QUANTITIES.get(test.quantity) or " − ".join(filter(None, [*test.of, minus]))
     where = " (T)" if test.grid == "translation" else ""
     if test.theta:
         where = " (θ {})".format("–".join(dict.fromkeys(f"{end:g}°" for end in test.theta)))

@@ -36,14 +36,18 @@ def records(**placed):
         ({"of": "a", "minus": "b", "theta": [0, 5], "above": 0}, "not testable here"),
         ({"of": "b", "minus": "a", "theta": [0, 19], "above": 0}, "not testable here"),
         ({"of": "b", "minus": "a", "theta": [0, 19], "below": 0}, "reproduced"),
-        ({"of": "a", "minus": "b", "above": 0.6, "ceiling": 0.4}, "not testable here"),
+        ({"of": "a", "minus": "b", "times": 5, "above": 0}, "not testable here"),
+        ({"of": "a", "minus": "b", "times": 2, "above": 0}, "undecided"),
+        ({"of": "a", "minus": "c", "times": 2, "above": 0}, "reproduced"),
+        ({"of": "a", "minus": "c", "times": 6, "above": 0}, "undecided"),
+        ({"of": "c", "minus": "b", "times": 2, "above": 0}, "not reproduced"),
         ([{"of": "a", "above": 0.6}, {"of": "b", "above": 0.4}], "undecided"),
         ([{"of": "a", "above": 0.8}, {"of": "b", "above": 0.6}], "not reproduced"),
         ({"of": "a", "minus": "absent", "above": 0}, "not run"),
     ],
 )
 def test_verdicts(tests, expected):
-    claim, data = settings.Claim(claim="", published="", tests=tests), records(a=80, b=40)
+    claim, data = settings.Claim(claim="", published="", tests=tests), records(a=80, b=40, c=10)
     assert verdict(claim, [estimate(test, data) for test in claim.tests]) == expected
 
 
