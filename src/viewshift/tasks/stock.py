@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -30,6 +31,8 @@ def _import_libero() -> TemporaryDirectory[str]:
     Path(libero.config_file).write_text(yaml.safe_dump(libero.get_default_path_dict()))
     # robosuite opens one fixed log file, which a second user of the machine can't write.
     with mock.patch("logging.FileHandler", lambda _: logging.NullHandler()):
+        # Its source has a bad escape, of which Python warns unless the installer has compiled it.
+        warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*robosuite")
         logging.disable(logging.WARNING)
         import libero.libero.envs  # noqa: F401
 
