@@ -18,7 +18,8 @@ class Faulty(runpy.run_path(str(HERE / "examples/policy/waypoints.py"))["Waypoin
     def reset(self):
         episode, _, statement = os.environ.get("FAULT", "").partition(" ")
         if episode == str(self.begun):
-            exec(statement)
+            # If Ctrl-C stops a plain string, Python exits by that signal even after it is handled.
+            exec(compile(statement, "FAULT", "exec"))
         self.begun += 1
         with (HERE / "tally").open("a") as tally:
             tally.write(".")
