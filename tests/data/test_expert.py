@@ -28,7 +28,7 @@ def tasks(usual, slow):
 
 
 # A bowl on the table, in the drawer, and on the stove.
-@tasks([1, 4], slow=[7])
+@tasks([4], slow=[1, 7])
 def test_physics_and_success_match_liberos_own_loop(task):
     env, reference = viewshift.make(task, cameras=()), StockTask(task)
 

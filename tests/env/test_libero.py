@@ -77,10 +77,17 @@ def test_the_shoulder_never_touches_what_it_is_not_tested_against(task):
 
 
 # A bowl in an open drawer, on a box and on the stove; a door and a knob; two turns an object.
-SAMPLERS = "libero_spatial/4", "libero_spatial/3", "libero_spatial/7", "libero_10/9", "libero_90/39"
-
-
-@pytest.mark.parametrize("task", [*SAMPLERS, "libero_object/1"])
+@pytest.mark.parametrize(
+    "task",
+    [
+        "libero_spatial/4",
+        pytest.param("libero_spatial/3", marks=pytest.mark.slow),
+        pytest.param("libero_spatial/7", marks=pytest.mark.slow),
+        pytest.param("libero_10/9", marks=pytest.mark.slow),
+        "libero_90/39",
+        "libero_object/1",
+    ],
+)
 def test_a_seed_gives_liberos_series_of_resets(task):
     env = viewshift.make(task, cameras=(), settle_steps=0)
     stock, seen = StockTask(env.task).make_env(), []

@@ -110,6 +110,7 @@ def test_another_task(scratch):
     assert about["task"] == "libero_spatial/7"
 
 
+@pytest.mark.slow
 def test_files_of_cameras_and_a_function_as_augmentation(scratch):
     presets, folder = ["examples/cameras/config.yaml"], scratch.root / "examples/cameras"
     scratch.run("tables/mine.tex", presets=presets)

@@ -49,8 +49,8 @@ def truncated(content):
     [
         ("scenes/fixed/physics.mjb", RECORDING),
         ("demos/fixed/train-5.h5", CACHE),
-        (CACHE, WEIGHTS),
-        (WEIGHTS, POLICY),
+        pytest.param(CACHE, WEIGHTS, marks=pytest.mark.slow),
+        pytest.param(WEIGHTS, POLICY, marks=pytest.mark.slow),
         (POLICY, RECORDING),
         (RECORDING, RECORDS),
     ],
@@ -77,6 +77,7 @@ def test_altered_records_are_collected_again(smoke, scratch):
     assert same_records(scratch, smoke)
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_no_half_written_file(smoke, scratch):
     for file in POLICY, RECORDS:
         (scratch.results / file).unlink()
