@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from viewshift.report.comparison import outcomes
+from replication.records import rate_and_ends
 from viewshift.report.sheet import percent
-from viewshift.report.statistics import Interval, Paired, rate_interval
+from viewshift.report.statistics import Interval, Paired
 
 NOT_RUN = "not run"
 
@@ -18,7 +18,8 @@ def rate(records: pd.DataFrame, measure: str) -> str:
     """Return the episodes' rate with its interval."""
     if records.empty:
         return NOT_RUN
-    return with_interval(records[measure].mean(), rate_interval(*outcomes(records, measure)))
+    share, low, high = rate_and_ends(records, measure)
+    return with_interval(share, (low, high))
 
 
 def change(found: Paired | None) -> str:

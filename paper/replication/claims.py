@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from replication.records import MEASURES, select
+from replication.records import MEASURES, rate_and_ends, select
 from replication.settings import Claim, Test
-from viewshift.report.comparison import compared, design, outcomes
+from viewshift.report.comparison import compared, design
 from viewshift.report.statistics import median_interval, rate_interval
 
 VERDICTS = "reproduced", "not reproduced", "not testable here", "undecided", "not run"
@@ -38,22 +38,11 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
         return None
     measure = MEASURES[test.grid]
     if test.minus:
-        result = compared(parts[0], parts[1], measure)
-        seeds = set(parts[0].seed) & set(parts[1].seed)
-        if not result:
-            return None
-        baseline = parts[1][measure].mean()
-        found = (result.difference, *result.interval)
-        if test.times > 1:
-            # The paired interval is for a plain difference. The two rates' own ends are safe.
-            ours, theirs = (_rate(part[part.seed.isin(seeds)], measure) for part in parts)
-            found = tuple(ours - test.times * theirs[[0, 2, 1]])
-        return Estimate(found[0], found[1], found[2], len(seeds) >= LEAST_SEEDS, baseline)
+        return _difference(parts[0], parts[1], measure, test.times)
     pooled = pd.concat(parts)
     replicated = pooled.groupby(["model", "seed"]).ngroups >= LEAST_SEEDS
     if test.quantity == "rate":
-        value, low, high = _rate(pooled, measure)
-        return Estimate(value, low, high, replicated)
+        return Estimate(*rate_and_ends(pooled, measure), replicated)
     if test.quantity == "named_failures":
         failed = pooled[~pooled.place]
         named = failed.failure.isin(_NAMED_FAILURES).to_numpy()
@@ -70,9 +59,22 @@ def estimate(test: Test, records: pd.DataFrame) -> Estimate | None:
     return Estimate(*_with_fishers_interval(value, len(parts)), replicated)
 
 
-def _rate(records: pd.DataFrame, measure: str) -> np.ndarray:
-    """Return a rate, and the low and high ends of its interval."""
-    return np.array([records[measure].mean(), *rate_interval(*outcomes(records, measure))])
+def _difference(
+    records: pd.DataFrame, baseline: pd.DataFrame, measure: str, times: float
+) -> Estimate | None:
+    """Return one policy's rate less `times` another's, or None if they share no episodes."""
+    if not (paired := compared(records, baseline, measure)):
+        return None
+    seeds = set(records.seed) & set(baseline.seed)
+    value, (low, high) = paired.difference, paired.interval
+    if times > 1:
+        # The paired interval is for a plain difference. The two rates' own ends are safe.
+        ours, theirs = (
+            np.array(rate_and_ends(part[part.seed.isin(seeds)], measure))
+            for part in (records, baseline)
+        )
+        value, low, high = ours - times * theirs[[0, 2, 1]]
+    return Estimate(value, low, high, len(seeds) >= LEAST_SEEDS, baseline[measure].mean())
 
 
 def _with_fishers_interval(value: float, count: int) -> tuple[float, float, float]:

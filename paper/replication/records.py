@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from viewshift.common.formats import EPISODES
-from viewshift.report.comparison import read_records
+from viewshift.report.comparison import outcomes, read_records
+from viewshift.report.statistics import rate_interval
 
 PAPERS_MODELS = "none", "all", "crop"
 MEASURES = {"rotation": "place", "translation": "grasp_plus"}
@@ -43,6 +44,11 @@ def select(
     """Return a model's episodes on a grid, perhaps within a range of θ."""
     chosen = records[(records.model == model) & (records.grid == grid)]
     return chosen[chosen.theta_deg.between(*theta)] if theta else chosen
+
+
+def rate_and_ends(records: pd.DataFrame, measure: str) -> tuple[float, float, float]:
+    """Return the episodes' rate, and the low and high ends of its interval."""
+    return records[measure].mean(), *rate_interval(*outcomes(records, measure))
 
 
 def rates_by_seed(records: pd.DataFrame, model: str) -> list[float]:
