@@ -185,7 +185,10 @@ def compile_in_the_worker():
     """LIBERO is loaded here, and MuJoCo has its meshes. A new process takes four times as long."""
 
     def here(task, arguments):
+        # The compiler seeds NumPy's global generator, which a process of its own would leave alone.
+        state = np.random.get_state()
         compiler.main(*map(str, [task, *arguments]))
+        np.random.set_state(state)
 
     with mock.patch("viewshift.tasks.cache._compile", here):
         yield
