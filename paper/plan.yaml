@@ -5,7 +5,10 @@
   grids: [rotation, translation]
 - models: [image_only, rerendered, calibrated]
   seeds: 0
-  grids: plus
+  grids: [plus, val_rotation, val_rim, val_translation, val_nudged]
+- models: calibrated
+  seeds: 0
+  grids: [off_by_1, off_by_2, off_by_3]
 - models:
     [blind, blind_scattered, perspective, rotation, shear, crop_keypoint, crop_dinov2,
      none_single, crop_single, all_single, curriculum_single, short, long_sixth, long_half, long]

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from replication.cells import NOT_RUN
+from replication.cells import NOT_RUN, change
 from replication.claims import VERDICTS
-from replication.records import PAPERS_MODELS, rates_by_seed, select
+from replication.records import MEASURES, PAPERS_MODELS, rates_by_seed, select
 from replication.settings import Run
 from viewshift.common.store import Json
 from viewshift.data.settings import PAPER_RESOLUTION
 from viewshift.evaluate.failures import FAILURES
+from viewshift.report.comparison import compared
 from viewshift.report.latex import latex_text
 from viewshift.report.sheet import percent
 
@@ -52,7 +53,18 @@ def numbers(
         baselines = [select(records, model + suffix, "rotation") for model in PAPERS_MODELS]
         failures = pd.concat(baselines).query("not place").failure
         values |= {f"{layout}/{mode}": percent((failures == mode).mean()) for mode in FAILURES}
-    return values
+    return values | _gains(records)
+
+
+def _gains(records: pd.DataFrame) -> dict[str, str]:
+    """Return what each augmentation adds to the rate of placing in the scattered layout."""
+    return {
+        f"{model}/{grid}/gain": change(
+            compared(select(records, model, grid), select(records, "none_scattered", grid), "place")
+        )
+        for model in ("crop_scattered", "all_scattered")
+        for grid in MEASURES
+    }
 
 
 def _training(records: pd.DataFrame, model: str) -> dict[str, str]:

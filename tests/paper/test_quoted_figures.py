@@ -30,7 +30,7 @@ def test_the_readmes_table(records):
     published = pd.read_csv(ROOT / "paper/data/published-rotation.csv")
     theirs = published.groupby("augmentation").successes.sum().astype(str)
     for name, cells in rows("README.md", "| policy | published").items():
-        own = records[records.model.str.fullmatch(f"{name}(_fixed|_scattered)?")]
+        own = records[records.model.str.fullmatch(f"{name}(_scattered)?")]
         own = own[own.grid == "rotation"]
         ours = [placed(own[own.layout == layout]) for layout in ("fixed", "scattered")]
         large = records[(records.model == f"{name}_448") & (records.grid == "rotation")]
@@ -43,6 +43,17 @@ def test_the_recipes_table(records):
         rotation, translation = own[own.grid == "rotation"], own[own.grid == "translation"]
         parts = rotation, rotation[rotation.theta_deg == 25], translation
         assert cells[:3] == list(map(placed, parts)), name
+
+
+def test_the_recipes_on_the_validation_grids(records):
+    def counts(model, *grids):
+        own = records[records.model == model]
+        return [placed(own[own.grid == grid]) for grid in grids]
+
+    for name, cells in rows("docs/recipes.md", "| model | `val_rotation`").items():
+        assert cells == counts(name, "val_rotation", "val_rim", "val_translation", "val_nudged")
+    [(name, cells)] = rows("docs/recipes.md", "| position and direction").items()
+    assert cells == counts(name, "val_rotation", "off_by_1", "off_by_2", "off_by_3")
 
 
 def test_the_table_of_lengths_of_training(records):
