@@ -8,7 +8,7 @@ from scipy import stats
 
 from replication import gap, heads, settings, suites, tables
 from replication.claims import Estimate, decide, estimate, verdict, with_retests
-from replication.records import published_rates
+from replication.records import published_rates, read_study
 from viewshift.common.formats import EPISODES
 
 PAPER = Path(__file__).parents[2] / "paper"
@@ -196,6 +196,14 @@ def test_the_committed_records_are_whole_planned_and_of_their_preset():
             re.fullmatch("[0-9a-f]{40}", step["commit"][:40])
             for step in manifest["provenance"]["lineage"].values()
         )
+
+
+def test_the_policies_of_the_main_tables_had_equally_many_samples():
+    models = "none", "crop", "all", "blind", "*_scattered", "image_only", "rerendered", "calibrated"
+    patterns = (f"data/episodes/{model}/*/translation.csv" for model in models)
+    runs = read_study([file for pattern in patterns for file in PAPER.glob(pattern)])
+    assert runs.model.nunique() == 11
+    assert set(runs.training_steps * runs.batch_size) == {19_200}
 
 
 def test_the_prose_has_no_number_of_its_own():
