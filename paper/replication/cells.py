@@ -27,4 +27,4 @@ def change(found: Paired | None) -> str:
     if not found:
         return NOT_RUN
     points = (f"{100 * share:+z.0f}" for share in (found.difference, *found.interval))
-    return "{} ({} to {})".format(*points).replace("-", "−")
+    return "{} ({} to {})".format(*points).replace("-", "−").replace("+0", "0")
