@@ -85,6 +85,13 @@ def test_a_7d_policy_has_the_same_outcomes_as_in_a_stock_loop(episodes, stock_ta
     assert {done for done, _ in expected} == {True, False}
 
 
+@pytest.mark.parametrize(("key", "is_an_input"), [("image", True), ("weights", False)])
+def test_reading_an_undeclared_input_says_where_to_declare_it(episodes, key, is_an_input):
+    with pytest.raises(KeyError) as caught:
+        episodes(policy(lambda observation: observation[key]))
+    assert ("`inputs`" in "".join(getattr(caught.value, "__notes__", []))) == is_an_input
+
+
 def pack(array):
     return {
         b"__ndarray__": True,

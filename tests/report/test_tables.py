@@ -87,6 +87,20 @@ def test_a_caption_gives_each_rows_own_rollout_settings(files):
     ) in main_table(compare(files, "rotation")).caption
 
 
+@pytest.mark.parametrize("starts", ["libero", "test"])
+def test_a_caption_names_the_layout_only_if_it_was_used(files, starts):
+    for file in files:
+        manifest = read_manifest(file)
+        trial = manifest["provenance"]["lineage"]["rollouts"]["settings"]["trial"]
+        trial |= {"starts": starts, "rollout": {"release_steps": 0}}
+        manifest["about"]["policy"]["about"] = {"data": {}, "needs": "image"}
+        EPISODES.seal(file, manifest["about"], manifest["provenance"])
+    caption, own = main_table(compare(files, "rotation")).caption, starts == "test"
+    assert ("Layout fixed" in caption) == ("the layout's test starts" in caption) == own
+    assert ("LIBERO's stored starts" in caption) != own
+    assert "At most 600 steps an episode, ending at the first success." in caption
+
+
 def test_a_caption_names_renderers_that_differ(files):
     rewrite(files[0], {"renderers": ["NVIDIA H100"]})
     caption = main_table(compare(files, "rotation")).caption
@@ -134,7 +148,7 @@ def test_the_rotation_table(files):
         r"\midrule",
         r"Blind & 100\% & 100\% & 100\% \\",
     ]
-    for fact in "A; B: 112 px", "50 demos from a script", "Blind: seeds: 0.", "8 or 16 episodes":
+    for fact in "A; B: 112 px", "50 demos from a script", "Blind: seed 0.", "8 or 16 episodes":
         assert fact in sheet.caption
     assert "tested under" not in sheet.caption
     assert sheet.data.iloc[2].tolist() == ["none", "overall", 5, 16, 31.25]

@@ -156,6 +156,7 @@ def test_controls_and_films_at_the_users_own_cameras(mine):
             [*POLICY, "--camera", "theta=15"],
             '--camera: unknown key "theta". Did you mean "theta_deg"',
         ),
+        ([*POLICY, "--camera", "theta_deg=20,", "phi_deg=90"], '--camera: "theta_deg=20," ends in'),
     ],
 )
 def test_a_bad_option_is_named_before_anything_is_written(workspace, tmp_path, words, message):

@@ -17,7 +17,7 @@ def test_an_evaluation_resumes_by_episode(mine, fault):
         output = run.stdout.read()
     assert run.returncode and mine.episodes_begun() == 3
     if "KeyError" in fault:
-        assert "episode 1 of the cell stock" in output and "3 finished of 4" in output
+        assert "episode 1 of the cell stock" in output and "kept: 3 of 4" in output
         assert max(map(len, output.splitlines())) < 500 and "Cannot restore" not in output
     mine.fail(None)
     assert mine.successes() == 4 and mine.episodes_begun() == 1
@@ -84,8 +84,11 @@ def test_tasks_stand_side_by_side(mine):
         scene = json.loads((folder / "scenes/task.xml.json").read_text())
         assert scene["provenance"]["settings"]["task"]["number"] == task
     assert not mine.ran("tables/mine.tex")
-    assert "Task 0." in (mine.results / "tables/mine.tex").read_text()
-    assert "Task 2." in (mine.results / "tasks/libero_spatial/2/tables/mine.tex").read_text()
+    assert r"Task libero\_spatial/0." in (mine.results / "tables/mine.tex").read_text()
+    assert (
+        r"Task libero\_spatial/2."
+        in (mine.results / "tasks/libero_spatial/2/tables/mine.tex").read_text()
+    )
 
 
 @pytest.mark.parametrize("snakefile", ["Snakefile", "examples/module/Snakefile"])

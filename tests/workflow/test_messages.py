@@ -45,7 +45,7 @@ def test_a_users_caption_says_what_was_run(mine):
     mine.set("rollout", {"max_steps": 33, "servo": {"min_steps": 2}})
     caption = re.search(r"caption\{(.*)\}", mine.build("tables/mine.tex").read_text())[1]
     for fact in (
-        "own: not trained here.",
+        "own: not trained by viewshift.",
         "Blind (no image): 5 demos from a scripted expert.",
         "Blind (no image): trained for 5 steps of 32 samples.",
         r"At most 33 steps an episode, rollout.servo.min\_steps 2.",

@@ -35,7 +35,9 @@ def _eval_options(parser: argparse.ArgumentParser) -> None:
     add("policy", metavar="POLICY", help="file.py:Class, package.module:Class or ws://HOST:PORT")
     add("--tasks", nargs="+", metavar="TASK", help="suites or tasks; by default libero_spatial/0")
     cameras("--grid", default="stored", help="a preset's grid, or a file of poses")
-    cameras("--camera", **many, help="one camera, as in theta_deg=15,phi_deg=90, or stock")
+    cameras(
+        "--camera", **many, type=_moves, help="one camera, as in theta_deg=15,phi_deg=90, or stock"
+    )
     add("--episodes", type=int, metavar="N", help="for each task and camera")
     add("--checkpoint", metavar="PATH", help="given to a class, and watched for changes")
     add("--option", **many, help="a further argument of a class")
@@ -54,6 +56,12 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f'"{text}" is not a whole number from 1 up')
     return int(text)
+
+
+def _moves(text: str) -> str:
+    if text.endswith(","):
+        raise ViewshiftError(f'--camera: "{text}" ends in a comma. Put no space between its moves.')
+    return text
 
 
 def _require(extra: str, what: str, *modules: str) -> None:

@@ -110,8 +110,8 @@ class Evaluator:
                 imports = check()
             except BaseException as error:
                 error.add_note(
-                    f"This was episode {number} of the cell {pose.name}, in {path}. The "
-                    f"{len(kept)} finished of {len(wanted)} are kept."
+                    f"This was episode {number} of the cell {pose.name}, in {path}. "
+                    f"Episodes finished and kept: {len(kept)} of {len(wanted)}."
                 )
                 raise
             journal.add(episode, imports)

@@ -103,7 +103,13 @@ class ExternalPolicy:
                     Picture.fromarray(observation[name]).save(scratch, compress_level=1)
         self._queries += 1
         with self._running():
-            answer = self._policy.act(observation)
+            try:
+                answer = self._policy.act(observation)
+            except KeyError as error:
+                for name in NEEDS:
+                    if name not in observation and error.args == (name,):
+                        error.add_note(f'To be given "{name}", list it in the policy\'s `inputs`.')
+                raise
         output, least = self._policy.output, self._replan_steps or 1
         wanted = f"{self._name} must give {output} of shape (n, {_WIDTHS[output]}) with n ≥ {least}"
         try:

@@ -25,20 +25,11 @@ def caption(comparison: Comparison, default: str) -> str:
     """Return the user's caption or `default`, followed by how the numbers were made."""
     table, records = comparison.table, comparison.records
     lead = table.caption or default
-    facts = [lead + "." * (lead[-1] not in ".!?"), f"Layout {records.layout[0]}"]
-    trial = _trial(next(iter(comparison.manifests.values())))
-    if trial.layout.scatter:
-        facts[-1] += ", with only the bowl and the plate on the table"
-    if shuffle := trial.layout.shuffle:
-        often = (
-            f"{1 - shuffle.stock_share:.0%} of episodes" if shuffle.stock_share else "each episode"
-        )
-        facts[-1] += f", with the groceries drawn and dealt out afresh for {often}"
-    facts[-1] += "."
+    facts = [lead + "." * (lead[-1] not in ".!?"), *_layout(comparison)]
     for fact in _origin, _training, _views, _frames, _replanning:
         facts += _by_row(comparison, fact)
-    seeds = records.groupby("model").seed.agg(lambda seeds: ", ".join(map(str, sorted(set(seeds)))))
-    facts += _sentences(comparison, {model: {f"seeds: {text}"} for model, text in seeds.items()})
+    seeds = {model: {_seeds(set(own))} for model, own in records.groupby("model").seed}
+    facts += _sentences(comparison, seeds)
     facts.append(_tasks(comparison))
     if table.kind != "standard":
         facts += [_grid(comparison, grid) for grid in table.grid]
@@ -54,6 +45,28 @@ def caption(comparison: Comparison, default: str) -> str:
     facts += ["An input that a policy does not take has no control."] * bool(comparison.idle)
     place = "in the last columns" if table.kind == "cameras" else "apart, at the bottom"
     return " ".join(facts + [f"Controls stand {place}."] * bool(table.controls))
+
+
+def _layout(comparison: Comparison) -> list[str]:
+    """Return a sentence on the layout, unless it has shaped neither a start nor a demo."""
+    trials = [_trial(manifest) for manifest in comparison.manifests.values()]
+    layout, text = trials[0].layout, f"Layout {comparison.records.layout[0]}"
+    if not comparison.trained() and all(
+        t.starts == "libero" and t.layout == Layout() for t in trials
+    ):
+        return []
+    if layout.scatter:
+        text += ", with only the bowl and the plate on the table"
+    if shuffle := layout.shuffle:
+        often = (
+            f"{1 - shuffle.stock_share:.0%} of episodes" if shuffle.stock_share else "each episode"
+        )
+        text += f", with the groceries drawn and dealt out afresh for {often}"
+    return [f"{text}."]
+
+
+def _seeds(seeds: set[int]) -> str:
+    return f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, sorted(seeds)))}"
 
 
 def _by_row(comparison: Comparison, fact: Fact) -> list[str]:
@@ -118,7 +131,7 @@ def _frames(manifest: Json) -> str | None:
 def _origin(manifest: Json) -> str:
     data = _policy(manifest)["data"]
     if "demos" not in data:
-        return "not trained here"
+        return "not trained by viewshift"
     return f"{data['demos']} demo{'s' * (data['demos'] > 1)} from a {data['source']}"
 
 
@@ -144,7 +157,7 @@ def _replanning(manifest: Json) -> str | None:
 def _tasks(comparison: Comparison) -> str:
     tasks = in_order(set(comparison.records.task_id))
     if len(tasks) == 1:
-        return f"Task {str(tasks[0]).removeprefix('libero_spatial/')}."
+        return f"Task {tasks[0]}."
     parts = []
     for suite in dict.fromkeys(task.suite for task in tasks):
         own = [task for task in tasks if task.suite == suite]
@@ -170,8 +183,8 @@ def _grid(comparison: Comparison, grid: str) -> str:
         cameras = len(part.drop_duplicates(["suite", "plus_id"]))
         facts = [f"{cameras} of LIBERO-Plus's cameras, each on its own task"]
     facts.append(f"{listed(part.groupby('model').size())} episodes a model")
-    facts += ["validation starts"] * (trial.starts == "validation")
-    facts += [_stored_starts(manifest)] * (trial.starts == "libero")
+    own_starts = f"the layout's {trial.starts} starts"
+    facts.append(_stored_starts(manifest) if trial.starts == "libero" else own_starts)
     facts += [f"the object nudged by {100 * upset.nudge_m:g} cm"] * bool(upset.nudge_m)
     if upset.calibration_error_m or upset.calibration_error_deg:
         errors = f"{100 * upset.calibration_error_m:g} cm and {upset.calibration_error_deg:g}°"
@@ -191,10 +204,12 @@ def _limits(comparison: Comparison, model: str) -> str:
     limits = f"{by_suite[trial.task.suite]} steps an episode"
     if len(set(by_suite.values())) > 1:
         limits = ", ".join(f"{limit} steps in {suite}" for suite, limit in by_suite.items())
+    worded = {"max_steps"}
+    if not trial.rollout.release_steps:
+        limits += ", ending at the first success"
+        worded.add("release_steps")
     changed = [
-        *_changes(
-            "rollout", trial.rollout.model_dump(exclude={"max_steps"}), Rollout().model_dump()
-        ),
+        *_changes("rollout", trial.rollout.model_dump(exclude=worded), Rollout().model_dump()),
         *_changes(
             "layout",
             trial.layout.model_dump(exclude={"resets", "scatter", "shuffle"}),

@@ -38,8 +38,8 @@ def _rotation(comparison: Comparison) -> Sheet:
     texts = {m: [percent(r) + k for r, k in zip(rates[m], marks[m], strict=True)] for m in rates}
     used = {mark for row in marks.values() for mark in row}
     notes = {
-        "†": " † The model was trained at all of this column's poses.",
-        "‡": " ‡ The model was trained at some of this column's poses.",
+        "†": " † All of this column's poses are training poses.",
+        "‡": " ‡ Some of this column's poses are training poses.",
     }
     text = caption(comparison, "Episodes that succeed, by the camera's angle θ.")
     if comparison.records.off_orbit.any():
@@ -80,8 +80,10 @@ def _assumed(comparison: Comparison) -> str:
     """Return a remark if a row that was not trained here is marked as trained at some pose."""
     records = comparison.records
     marked = set(records.model[(records.region == "seen") & (records.needs != "nothing")])
-    text = " A policy that was not trained here is taken to be trained at the stock camera,"
-    return f"{text} unless the config says otherwise." * bool(marked - set(comparison.trained()))
+    text = (
+        " A policy from elsewhere that declares no training poses counts the stock camera as one."
+    )
+    return text * bool(marked - set(comparison.trained()))
 
 
 def _seen_mark(records: pd.DataFrame) -> str:

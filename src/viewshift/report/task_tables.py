@@ -75,10 +75,12 @@ def standard_table(comparison: Comparison) -> Sheet:
     episodes = listed(comparison.records.groupby(["model", "suite", "task"]).size())
     text = (
         f"Success in percent on each {f'{suites[0]} task' if by_task else 'suite'}, and over all "
-        f"episodes with a 95% interval, from {episodes} episodes a task."
+        f"episodes with a 95% interval, from {episodes} episode{'s' * (episodes != '1')} a task."
     )
     names = [suite.removeprefix("libero_").capitalize() for suite in suites]
     header = map(str, numbered) if by_task else ("Long" if n == "10" else n for n in names)
+    if by_task and len(numbered) == 1:
+        header = (f"Task {number}" for number in numbered)
     data = pd.DataFrame(numbers, columns=["model", "suite", "task", *_COUNTS])
     return _sheet(comparison, text, header, rows, data)
 
