@@ -9,13 +9,13 @@
 # The quantity is `of`'s rate, or its paired difference from `minus`: of placing on the rotation
 # grid, and of grasp+ on the translation grid. `theta` keeps the cells within that range.
 - claim: Crop beats no augmentation under translation
-  published: 10 against 2 of 25
+  published: crop 10 of 25, none 2
   tests: {of: crop, minus: none, grid: translation, above: 0}
 - claim: It does so fivefold
-  published: 10 against 2 of 25
+  published: the same
   tests: {of: crop, minus: none, times: 5, grid: translation, above: 0}
 - claim: Crop is best overall under rotation
-  published: 19%, all 11%, none 6%
+  published: crop 19%, all 11%, none 6%
   tests:
     - {of: crop, minus: all, above: 0}
     - {of: crop, minus: none, above: 0}
@@ -25,13 +25,13 @@
     - {of: all, minus: crop, theta: [7, 22], above: 0}
     - {of: all, minus: none, theta: [7, 22], above: 0}
 - claim: They cost success at the stock camera
-  published: 21% against 63%
+  published: all 21%, crop 63%
   tests: {of: all, minus: crop, theta: [0, 0], below: 0}
 - claim: Without augmentation, five cameras are no better than one
-  published: 2 against 2 of 25
+  published: 2 of 25 for both
   tests: {of: none, minus: none_single, grid: translation, below: 0.1}
 - claim: One camera without augmentation is fine at its pose and poor overall
-  published: 67%, 20%
+  published: 67% at its pose, 20% overall
   tests:
     - {of: none_single, theta: [0, 0], above: 0.5}
     - {of: none_single, below: 0.5}
@@ -41,7 +41,7 @@
     - {of: crop_single, theta: [0, 0], above: 0.75}
     - {of: crop_single, minus: none_single, theta: [1, 25], below: 0}
 - claim: One camera with all augmentations is poor
-  published: 10%, none 20%
+  published: all 10%, none 20%
   tests: {of: all_single, minus: none_single, below: 0}
 - claim: Rotation, shear and perspective suit a rotated camera
   published: no figure
@@ -61,7 +61,7 @@
     - {of: curriculum_single, minus: crop_single, grid: translation, above: 0}
     - {of: curriculum_single, minus: none_single, grid: translation, above: 0}
 - claim: On the 64-pose set, 18 times the training is worse
-  published: 6% against 26%
+  published: long 6%, short 26%
   tests: {of: long, minus: short, below: 0}
 - claim: Validation loss does not predict success
   published: no figure

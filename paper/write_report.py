@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from replication import gap, heads, suites, tables
-from replication.claims import decide, verdict, with_retests
+from replication.claims import decide, doubted, verdict, with_retests
 from replication.numbers import macros, numbers
 from replication.records import published_rates, read_study
 from replication.settings import Claim, Run
@@ -42,12 +42,13 @@ def main(
     rotation, translation = map(pd.read_csv, published)
     decided = [decide(claim, records) for claim in claims]
     verdicts = [verdict(*each) for each in decided]
+    doubts = sum(doubted(*each) for each in decided)
     theirs = published_rates(rotation, translation)
     closest = gap.closest(records, theirs)
     decided = with_retests(decided, gap.under(records, closest), closest.title.lower())
     values = numbers(records, plan, verdicts, read_manifest(episodes[0]))
     values |= gap.numbers(records) | heads.numbers(records) | suites.numbers(suite_records)
-    values |= tables.named_results(decided)
+    values |= tables.named_results(decided) | {"claims/doubted": doubts}
     values |= {f"published/{grid}": percent(rate) for grid, rate in theirs.items()}
     sheets = [
         tables.rotation(records, rotation),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import stats
 
 from replication.records import MEASURES, rate_and_ends, select
@@ -107,17 +108,31 @@ def with_retests(decided: Sequence[Decided], records: pd.DataFrame, setting: str
     return rows
 
 
+def _inside(test: Test, found: Estimate) -> NDArray[np.bool_]:
+    """Return whether each end of the interval lies on the claimed side of the bound."""
+    # An end that is on the bound must not pass it through round-off.
+    ends = np.round([found.low, found.high], 12)
+    return ends > test.above if test.above is not None else ends < test.below
+
+
+def _opposes(test: Test, found: Estimate) -> bool:
+    return bool(np.isfinite([found.low, found.high]).all() and not _inside(test, found).any())
+
+
+def doubted(claim: Claim, estimates: list[Estimate | None]) -> bool:
+    """Return whether a claim is undecided only because too few seeds speak against it."""
+    tests = zip(claim.tests, estimates, strict=True)
+    return verdict(claim, estimates) == "undecided" and any(f and _opposes(t, f) for t, f in tests)
+
+
 def verdict(claim: Claim, estimates: list[Estimate | None]) -> str:
     """Return one of VERDICTS."""
     holds, fails, at_ceiling = [], [], []
     for test, found in zip(claim.tests, estimates, strict=True):
         if found is None:
             return "not run"
-        # An end that is on the bound must not pass it through round-off.
-        ends = np.round([found.low, found.high], 12)
-        inside = ends > test.above if test.above is not None else ends < test.below
-        holds.append(found.replicated and inside.all())
-        fails.append(found.replicated and np.isfinite(ends).all() and not inside.any())
+        holds.append(found.replicated and _inside(test, found).all())
+        fails.append(found.replicated and _opposes(test, found))
         at_ceiling.append(found.replicated and not holds[-1] and found.baseline >= test.ceiling)
     if any(at_ceiling):
         return "not testable here"

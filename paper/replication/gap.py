@@ -37,8 +37,10 @@ CHOICES = {
 }
 
 
-def _parts(records: pd.DataFrame, moves: str, model: str, grid: str = "") -> list[pd.DataFrame]:
-    return [select(records, name + model, f"val_{moves}{grid}") for name in PAPERS_MODELS]
+def _parts(
+    records: pd.DataFrame, moves: str, model: str, grid: str = "", poses: str = "val_"
+) -> list[pd.DataFrame]:
+    return [select(records, name + model, poses + moves + grid) for name in PAPERS_MODELS]
 
 
 def _pooled(parts: list[pd.DataFrame]) -> pd.DataFrame:
@@ -57,9 +59,9 @@ def effect(records: pd.DataFrame, choice: Choice, moves: str) -> Paired | None:
     return compared(_pooled(changed), _pooled(plain), MEASURES[moves])
 
 
-def _rate(records: pd.DataFrame, choice: Choice, moves: str) -> float | None:
+def _rate(records: pd.DataFrame, choice: Choice, moves: str, poses: str = "val_") -> float | None:
     """Return the three models' rate together, or None if one has no records."""
-    parts = _parts(records, moves, choice.model, choice.grid)
+    parts = _parts(records, moves, choice.model, choice.grid, poses)
     if any(part.empty for part in parts):
         return None
     return float(pd.concat(parts)[MEASURES[moves]].mean())
@@ -107,11 +109,16 @@ def table(records: pd.DataFrame) -> Sheet:
 
 
 def numbers(records: pd.DataFrame) -> dict[str, object]:
-    """Return each change by `gap/CHOICE/MOVES`, and the pooled rate by that key and `/rate`."""
+    """Return each change by `gap/CHOICE/MOVES`.
+
+    That key with `/rate` has the pooled rate on validation poses, and with `/test` on the
+    original's grid. Only the latter can be compared with a published rate.
+    """
     values: dict[str, object] = {}
     for name, choice in (CHOICES | {"plain": _PLAIN}).items():
         for moves in MEASURES:
-            rate = _rate(records, choice, moves)
             values[f"gap/{name}/{moves}"] = change(effect(records, choice, moves))
-            values[f"gap/{name}/{moves}/rate"] = NOT_RUN if rate is None else percent(rate)
+            for end, poses in ("rate", "val_"), ("test", ""):
+                rate = _rate(records, choice, moves, poses)
+                values[f"gap/{name}/{moves}/{end}"] = NOT_RUN if rate is None else percent(rate)
     return values

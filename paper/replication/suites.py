@@ -52,9 +52,10 @@ def table(records: pd.DataFrame) -> Sheet:
 
 
 def numbers(records: pd.DataFrame) -> dict[str, object]:
-    """Return each rate of the table by `MODEL/GRID`, and the length of training."""
+    """Return the table's rates and the parts' by `MODEL/GRID`, and the length of training."""
     values: dict[str, object] = {"suites/steps": f"{records.training_steps.max():,}"}
-    for model, grid in ((s + end, g) for s in _SCENES for end in _POLICIES for g in _tests(s)):
+    runs = [(s + end, g) for s in _SCENES for end in _POLICIES for g in _tests(s)]
+    for model, grid in runs + [(m, "val_cameras") for m in ("shuffled", "one_camera", "no_hand")]:
         part = select(records, model, grid)
         values[f"{model}/{grid}"] = NOT_RUN if part.empty else f"{_percent(part)}%"
     return values

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from replication import gap, heads, settings, suites, tables
-from replication.claims import Estimate, decide, estimate, verdict, with_retests
+from replication.claims import Estimate, decide, doubted, estimate, verdict, with_retests
 from replication.records import published_rates, read_study
 from viewshift.common.formats import EPISODES
 
@@ -76,6 +76,20 @@ def test_episodes_that_repeat_a_camera_narrow_no_interval(quantity):
     assert second.low <= first.low < first.high <= second.high
 
 
+@pytest.mark.parametrize(
+    ("found", "expected"),
+    [
+        (Estimate(-0.2, -0.3, -0.1, replicated=False), True),
+        (Estimate(-0.2, -0.5, 0.1, replicated=False), False),
+        (Estimate(-0.2, -0.3, -0.1), False),
+        (Estimate(np.nan, np.nan, np.nan), False),
+    ],
+)
+def test_a_claim_is_doubted_if_one_seed_is_wholly_against_it(found, expected):
+    claim = settings.Claim(claim="", published="", tests={"of": "a", "above": 0})
+    assert doubted(claim, [found]) == expected
+
+
 def test_round_off_decides_no_claim():
     claim = settings.Claim(claim="", published="", tests={"of": "a", "above": 0})
     assert verdict(claim, [Estimate(0.2, 0.1 + 0.2 - 0.3, 0.4)]) == "undecided"
@@ -142,6 +156,8 @@ def test_a_choice_is_compared_with_the_models_that_differ_in_it_alone():
     assert counts == {"brief": (0, 45), "resolution": (0, 270), "stored": (0, 180)}
     assert gap.numbers(data)["gap/resolution/rotation"].startswith("−30 (−")
     assert gap.numbers(data)["gap/stored/rotation/rate"] == "40%"
+    tested = gap.numbers(pd.concat([data, records(none=10, all=20, crop=30)]))
+    assert [tested[f"gap/plain/rotation/{end}"] for end in ("rate", "test")] == ["60%", "20%"]
     rows = {row[1]: row[2:] for row in gap.table(data).blocks[0]}
     assert rows["Our set-up"] == ["3", "40", "60", "80", ""]
     assert rows["Noisier demos"] == ["3", "not run", "not run", "7", "not run"]

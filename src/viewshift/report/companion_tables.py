@@ -10,7 +10,7 @@ from viewshift.report.sheet import Sheet, percent
 from viewshift.report.statistics import fisher, rate_interval
 from viewshift.report.wording import theta_labels
 
-FAILURE_HEADINGS = ["Open", "Target", "Drift", "Early", "Slip", "Drop", "Place", "Held"]
+FAILURE_HEADINGS = ["Open", "Target", "Drift", "Early", "Slip", "Drop", "Astray", "Held"]
 _SHARING = "Both allow for episodes that share a camera, a start or a seed."
 
 
