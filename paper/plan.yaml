@@ -6,6 +6,9 @@
 - models: [image_only, rerendered, calibrated]
   seeds: 0
   grids: [plus, val_rotation, val_rim, val_translation, val_nudged]
+- models: [locate_plain, direct_moved, direct_rerendered]
+  seeds: 0
+  grids: [rotation, translation]
 - models: calibrated
   seeds: 0
   grids: [off_by_1, off_by_2, off_by_3]
