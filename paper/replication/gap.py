@@ -77,6 +77,19 @@ def closest(records: pd.DataFrame, published: Mapping[str, float]) -> Choice:
     return min(CHOICES.values(), key=distance)
 
 
+def shares(records: pd.DataFrame, published: Mapping[str, float]) -> dict[str, object]:
+    """Return the part of the gap that each choice closes, by `gap/CHOICE/GRID/share`."""
+    values: dict[str, object] = {}
+    for name, choice in CHOICES.items():
+        for grid in MEASURES:
+            plain, changed = (_rate(records, each, grid, poses="") for each in (_PLAIN, choice))
+            share = NOT_RUN
+            if plain is not None and changed is not None:
+                share = percent((plain - changed) / (plain - published[grid]))
+            values[f"gap/{name}/{grid}/share"] = share
+    return values
+
+
 def under(records: pd.DataFrame, choice: Choice) -> pd.DataFrame:
     """Return the test episodes of a choice, under the names that they would have without it."""
     return pd.concat(

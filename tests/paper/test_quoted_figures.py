@@ -56,6 +56,12 @@ def test_the_recipes_on_the_validation_grids(records):
     assert cells == counts(name, "val_rotation", "off_by_1", "off_by_2", "off_by_3")
 
 
+def test_the_table_of_heads(records):
+    for name, cells in rows("docs/recipes.md", "| model | head").items():
+        own = records[(records.model == name) & (records.seed == 0)]
+        assert cells[2:] == [placed(own[own.grid == g]) for g in ("rotation", "translation")], name
+
+
 def test_the_table_of_lengths_of_training(records):
     for name, cells in rows("docs/protocol.md", "| augmentation | 19,200").items():
         assert cells == [placed(records[records.model == f"{name}_{n}k"]) for n in (19, 38, 77)]

@@ -163,6 +163,15 @@ def test_a_choice_is_compared_with_the_models_that_differ_in_it_alone():
     assert rows["Noisier demos"] == ["3", "not run", "not run", "7", "not run"]
 
 
+def test_a_choices_share_of_the_gap_is_measured_on_the_originals_grid():
+    placed = {"none": 50, "all": 60, "crop": 70}
+    data = records(**placed, **{f"{name}_last": n - 30 for name, n in placed.items()})
+    easier = data.assign(grid="val_rotation", place=True)
+    shares = gap.shares(pd.concat([data, easier]), {"rotation": 0.2, "translation": 0.2})
+    assert shares["gap/last/rotation/share"] == "75%"
+    assert shares["gap/first/rotation/share"] == "not run"
+
+
 def test_a_claim_at_the_ceiling_is_tested_again_in_the_setting_nearest_to_the_published_rates():
     published = published_rates(
         *(pd.read_csv(PAPER / f"data/published-{g}.csv") for g in ("rotation", "translation"))
