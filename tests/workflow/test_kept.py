@@ -80,7 +80,7 @@ def test_tasks_stand_side_by_side(mine):
     mine.run("tables/mine.tex")
     mine.run("tables/mine.tex", options=["--config", "task=2"])
     for folder, task in (mine.results, 2), (mine.results / "tasks/libero_spatial/0", 0):
-        assert f"Task {task}." in (folder / "tables/mine.tex").read_text()
+        assert rf"Task libero\_spatial/{task}." in (folder / "tables/mine.tex").read_text()
         scene = json.loads((folder / "scenes/task.xml.json").read_text())
         assert scene["provenance"]["settings"]["task"]["number"] == task
     assert not mine.ran("tables/mine.tex")
