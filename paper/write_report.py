@@ -47,8 +47,7 @@ def main(
     closest = gap.closest(records, theirs)
     decided = with_retests(decided, gap.under(records, closest), closest.title.lower())
     values = numbers(records, plan, verdicts, read_manifest(episodes[0]))
-    values |= gap.numbers(records) | heads.numbers(records) | suites.numbers(suite_records)
-    values |= gap.shares(records, theirs)
+    values |= gap.numbers(records, theirs) | heads.numbers(records) | suites.numbers(suite_records)
     values |= tables.named_results(decided) | {"claims/doubted": doubts}
     values |= {f"published/{grid}": percent(rate) for grid, rate in theirs.items()}
     sheets = [

@@ -77,19 +77,6 @@ def closest(records: pd.DataFrame, published: Mapping[str, float]) -> Choice:
     return min(CHOICES.values(), key=distance)
 
 
-def shares(records: pd.DataFrame, published: Mapping[str, float]) -> dict[str, object]:
-    """Return the part of the gap that each choice closes, by `gap/CHOICE/GRID/share`."""
-    values: dict[str, object] = {}
-    for name, choice in CHOICES.items():
-        for grid in MEASURES:
-            plain, changed = (_rate(records, each, grid, poses="") for each in (_PLAIN, choice))
-            share = NOT_RUN
-            if plain is not None and changed is not None:
-                share = percent((plain - changed) / (plain - published[grid]))
-            values[f"gap/{name}/{grid}/share"] = share
-    return values
-
-
 def under(records: pd.DataFrame, choice: Choice) -> pd.DataFrame:
     """Return the test episodes of a choice, under the names that they would have without it."""
     return pd.concat(
@@ -121,17 +108,20 @@ def table(records: pd.DataFrame) -> Sheet:
     return Sheet("gap", text, header, blocks, pd.DataFrame(), text_columns=2)
 
 
-def numbers(records: pd.DataFrame) -> dict[str, object]:
-    """Return each change by `gap/CHOICE/MOVES`.
+def numbers(records: pd.DataFrame, published: Mapping[str, float]) -> dict[str, object]:
+    """Return each change on validation poses by `gap/CHOICE/MOVES`.
 
-    That key with `/rate` has the pooled rate on validation poses, and with `/test` on the
-    original's grid. Only the latter can be compared with a published rate.
+    That key with `/test` has the pooled rate on the original's grid, and with `/share` the part
+    of the gap that the choice closes there. A validation rate can't be set beside a published one.
     """
     values: dict[str, object] = {}
     for name, choice in (CHOICES | {"plain": _PLAIN}).items():
         for moves in MEASURES:
-            values[f"gap/{name}/{moves}"] = change(effect(records, choice, moves))
-            for end, poses in ("rate", "val_"), ("test", ""):
-                rate = _rate(records, choice, moves, poses)
-                values[f"gap/{name}/{moves}/{end}"] = NOT_RUN if rate is None else percent(rate)
+            key = f"gap/{name}/{moves}"
+            values[key] = change(effect(records, choice, moves))
+            values[f"{key}/test"] = values[f"{key}/share"] = NOT_RUN
+            plain, changed = (_rate(records, each, moves, poses="") for each in (_PLAIN, choice))
+            if plain is not None and changed is not None:
+                values[f"{key}/test"] = percent(changed)
+                values[f"{key}/share"] = percent((plain - changed) / (plain - published[moves]))
     return values

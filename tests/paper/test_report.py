@@ -154,11 +154,10 @@ def test_a_choice_is_compared_with_the_models_that_differ_in_it_alone():
     # Against another model's episodes, a changed model would also win some.
     counts = {name: (each.wins, each.losses) for name, each in found.items() if each}
     assert counts == {"brief": (0, 45), "resolution": (0, 270), "stored": (0, 180)}
-    assert gap.numbers(data)["gap/resolution/rotation"].startswith("−30 (−")
-    assert gap.numbers(data)["gap/stored/rotation/rate"] == "40%"
-    tested = gap.numbers(pd.concat([data, records(none=10, all=20, crop=30)]))
-    assert [tested[f"gap/plain/rotation/{end}"] for end in ("rate", "test")] == ["60%", "20%"]
+    values = gap.numbers(data, {"rotation": 0.2, "translation": 0.2})
+    assert values["gap/resolution/rotation"].startswith("−30 (−")
     rows = {row[1]: row[2:] for row in gap.table(data).blocks[0]}
+    assert rows["LIBERO's stored starts"][:4] == ["3", "40", "60", "20"]
     assert rows["Our set-up"] == ["3", "40", "60", "80", ""]
     assert rows["Noisier demos"] == ["3", "not run", "not run", "7", "not run"]
 
@@ -167,9 +166,10 @@ def test_a_choices_share_of_the_gap_is_measured_on_the_originals_grid():
     placed = {"none": 50, "all": 60, "crop": 70}
     data = records(**placed, **{f"{name}_last": n - 30 for name, n in placed.items()})
     easier = data.assign(grid="val_rotation", place=True)
-    shares = gap.shares(pd.concat([data, easier]), {"rotation": 0.2, "translation": 0.2})
-    assert shares["gap/last/rotation/share"] == "75%"
-    assert shares["gap/first/rotation/share"] == "not run"
+    values = gap.numbers(pd.concat([data, easier]), {"rotation": 0.2, "translation": 0.2})
+    assert [values[f"gap/{name}/rotation/test"] for name in ("plain", "last")] == ["60%", "30%"]
+    assert values["gap/last/rotation/share"] == "75%"
+    assert values["gap/first/rotation/share"] == "not run"
 
 
 def test_a_claim_at_the_ceiling_is_tested_again_in_the_setting_nearest_to_the_published_rates():
